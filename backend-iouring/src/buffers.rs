@@ -1,0 +1,97 @@
+//! The provided-buffer ring, from which the kernel takes a buffer only when data has arrived.
+
+use crate::ring::{Ring, explain};
+use io_uring::types::BufRingEntry;
+use phaseloop_unix::CHUNK_SIZE;
+use rustix::mm::{MapFlags, ProtFlags, mmap_anonymous, munmap};
+use std::{io, mem, ptr};
+
+pub(crate) const GROUP: u16 = 0;
+
+const FIRST_BUFFERS: usize = 8;
+
+/// Each buffer is a `Vec` that the loop gets to own. Another takes its place at once, so whatever the loop does with
+/// it, the ring does not run down.
+///
+/// It must not be dropped while a receive is in flight.
+pub(crate) struct Buffers {
+    entries: *mut BufRingEntry,
+    capacity: u16,
+    tail: u16,
+    /// By buffer id. The kernel may write to their spare capacity.
+    provided: Vec<Vec<u8>>,
+    spare: Vec<u8>,
+}
+
+impl Buffers {
+    pub(crate) fn register(ring: &Ring, capacity: u16) -> io::Result<Self> {
+        let protection = ProtFlags::READ | ProtFlags::WRITE;
+        // SAFETY: a new mapping, at an address of the kernel's choice, overlaps nothing.
+        let entries = unsafe { mmap_anonymous(ptr::null_mut(), size_for(capacity), protection, MapFlags::PRIVATE)? };
+        let buffers = Self { entries: entries.cast(), capacity, tail: 0, provided: Vec::new(), spare: Vec::new() };
+        // SAFETY: the mapping has room for `capacity` entries, and the kernel pins its pages.
+        unsafe { ring.raw.submitter().register_buf_ring_with_flags(entries as u64, capacity, GROUP, 0) }
+            .map_err(explain)?;
+        Ok(buffers)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.provided.is_empty()
+    }
+
+    /// Doubles the number of buffers, as far as the ring has room.
+    pub(crate) fn grow(&mut self) {
+        let wanted = (self.provided.len() * 2).max(FIRST_BUFFERS).min(self.capacity.into());
+        for id in self.provided.len()..wanted {
+            self.provided.push(Vec::new());
+            self.provide(id as u16);
+        }
+    }
+
+    /// Takes the buffer of a completion.
+    ///
+    /// # Safety
+    /// The kernel must have reported that it wrote `len` bytes to buffer `id`, and each report must be used once.
+    pub(crate) unsafe fn take(&mut self, id: u16, len: usize) -> Vec<u8> {
+        let mut buffer = mem::replace(&mut self.provided[usize::from(id)], mem::take(&mut self.spare));
+        // SAFETY: the kernel has initialised that much, and is done with the buffer.
+        unsafe { buffer.set_len(len) };
+        self.provide(id);
+        buffer
+    }
+
+    pub(crate) fn recycle(&mut self, mut buffer: Vec<u8>) {
+        buffer.clear();
+        self.spare = buffer;
+    }
+
+    /// Gives up the buffers, for when the kernel may still write to them.
+    pub(crate) fn leak(&mut self) {
+        mem::forget(mem::take(&mut self.provided));
+    }
+
+    fn provide(&mut self, id: u16) {
+        let buffer = &mut self.provided[usize::from(id)];
+        buffer.reserve_exact(CHUNK_SIZE);
+        // SAFETY: the index is inside the mapping. No more buffers exist than entries, so the kernel has finished with
+        // this entry, and does not look at it again before the tail moves.
+        let entry = unsafe { &mut *self.entries.add(usize::from(self.tail % self.capacity)) };
+        entry.set_addr(buffer.as_mut_ptr() as u64);
+        entry.set_len(CHUNK_SIZE as u32);
+        entry.set_bid(id);
+        self.tail = self.tail.wrapping_add(1);
+        // SAFETY: the ring is registered, and the one new entry is complete.
+        unsafe { BufRingEntry::publish_tail(self.entries, self.tail) };
+    }
+}
+
+impl Drop for Buffers {
+    fn drop(&mut self) {
+        // SAFETY: this is the mapping that `register` made, and nothing refers to it. The kernel has its own pin.
+        _ = unsafe { munmap(self.entries.cast(), size_for(self.capacity)) };
+    }
+}
+
+fn size_for(capacity: u16) -> usize {
+    usize::from(capacity) * size_of::<BufRingEntry>()
+}

@@ -1,0 +1,34 @@
+//! How another thread ends the ring's wait.
+
+use crate::ring::Ring;
+use io_uring::{opcode, types};
+use rustix::event::{EventfdFlags, eventfd};
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::sync::Arc;
+use std::task::Wake;
+
+/// No operation has this id.
+pub(crate) const DOORBELL: u64 = u64::MAX;
+
+/// An eventfd under a multishot poll. Each write gives a completion, so it is never read.
+pub(crate) struct Doorbell(OwnedFd);
+
+impl Doorbell {
+    pub(crate) fn new() -> io::Result<Arc<Self>> {
+        Ok(Arc::new(Self(eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK)?)))
+    }
+
+    pub(crate) fn arm(&self, ring: &mut Ring) {
+        let poll = opcode::PollAdd::new(types::Fd(self.0.as_raw_fd()), libc::POLLIN as u32).multi(true);
+        // SAFETY: it points to no memory, and the scheduler keeps the doorbell for as long as the ring.
+        unsafe { ring.push(poll.build().user_data(DOORBELL)) };
+    }
+}
+
+impl Wake for Doorbell {
+    fn wake(self: Arc<Self>) {
+        // This fails only after 2^64 writes.
+        _ = rustix::io::write(&self.0, &1u64.to_ne_bytes());
+    }
+}

@@ -1,0 +1,135 @@
+//! The submission and completion queues.
+
+use crate::RingSizes;
+use io_uring::types::{SubmitArgs, Timespec};
+use io_uring::{IoUring, cqueue, squeue};
+use std::collections::VecDeque;
+use std::io;
+use std::time::Duration;
+
+/// What the kernel says about an entry.
+#[derive(Clone, Copy)]
+pub(crate) struct Completion {
+    pub(crate) user_data: u64,
+    pub(crate) result: i32,
+    flags: u32,
+}
+
+impl Completion {
+    /// Whether the entry is multishot and still armed.
+    pub(crate) fn has_more(self) -> bool {
+        cqueue::more(self.flags)
+    }
+
+    /// The provided buffer that the kernel took.
+    pub(crate) fn buffer(self) -> Option<u16> {
+        cqueue::buffer_select(self.flags)
+    }
+
+    pub(crate) fn count(self) -> io::Result<usize> {
+        usize::try_from(self.result).map_err(|_| io::Error::from_raw_os_error(-self.result))
+    }
+}
+
+pub(crate) struct Ring {
+    pub(crate) raw: IoUring,
+    /// Entries wait here, in order, so that starting an operation never finds the queue full.
+    queued: VecDeque<squeue::Entry>,
+}
+
+impl Ring {
+    pub(crate) fn new(sizes: RingSizes) -> io::Result<Self> {
+        // Never SQPOLL: its kernel thread burns CPU, and keeps privileges that the process has dropped.
+        let raw = IoUring::builder()
+            .setup_single_issuer()
+            .setup_defer_taskrun()
+            .setup_taskrun_flag()
+            .setup_submit_all()
+            .setup_cqsize(sizes.completions)
+            .build(sizes.submissions);
+        Ok(Self { raw: raw.map_err(explain)?, queued: VecDeque::new() })
+    }
+
+    /// Queues an entry for the next [`enter`](Self::enter).
+    ///
+    /// # Safety
+    /// The memory that it points to must stay valid until its last completion, and its descriptor until it has been
+    /// submitted.
+    pub(crate) unsafe fn push(&mut self, entry: squeue::Entry) {
+        self.queued.push_back(entry);
+    }
+
+    /// Submits what is queued and waits for a completion. With a zero timeout and nothing to do, it makes no system
+    /// call: the kernel raises a flag in shared memory when it has work for us.
+    #[inline]
+    pub(crate) fn enter(&mut self, timeout: Option<Duration>) -> io::Result<()> {
+        if timeout == Some(Duration::ZERO) && self.queued.is_empty() && !self.kernel_has_work() {
+            return Ok(());
+        }
+        match self.submit_and_wait(timeout) {
+            // The last two ask us to reap first. What was not submitted stays queued.
+            Err(e) if matches!(e.raw_os_error(), Some(libc::ETIME | libc::EINTR | libc::EBUSY | libc::EAGAIN)) => {
+                Ok(())
+            }
+            result => result,
+        }
+    }
+
+    /// Takes the completions that are there.
+    #[inline]
+    pub(crate) fn reap(&mut self) -> impl Iterator<Item = Completion> {
+        self.raw.completion().map(|cqe| Completion {
+            user_data: cqe.user_data(),
+            result: cqe.result(),
+            flags: cqe.flags(),
+        })
+    }
+
+    #[inline]
+    fn kernel_has_work(&mut self) -> bool {
+        let queue = self.raw.submission();
+        queue.taskrun() || queue.cq_overflow() || !queue.is_empty()
+    }
+
+    fn submit_and_wait(&mut self, timeout: Option<Duration>) -> io::Result<()> {
+        while !self.fill_submission_queue() {
+            self.raw.submit()?;
+        }
+        match timeout {
+            Some(Duration::ZERO) => self.raw.submit()?,
+            Some(timeout) => self.wait_for(1, timeout)?,
+            None => self.raw.submit_and_wait(1)?,
+        };
+        // Since Linux 6.13 an enter runs only 20 deferred completions, unless it is asked for more.
+        if self.raw.submission().taskrun() {
+            self.wait_for(self.raw.params().cq_entries() as usize, Duration::ZERO)?;
+        }
+        Ok(())
+    }
+
+    fn wait_for(&self, completions: usize, timeout: Duration) -> io::Result<usize> {
+        self.raw.submitter().submit_with_args(completions, &SubmitArgs::new().timespec(&Timespec::from(timeout)))
+    }
+
+    /// Returns whether all queued entries fitted.
+    fn fill_submission_queue(&mut self) -> bool {
+        let mut queue = self.raw.submission();
+        // SAFETY: the caller of `push` vouched for the entry.
+        while self.queued.front().is_some_and(|entry| unsafe { queue.push(entry) }.is_ok()) {
+            self.queued.pop_front();
+        }
+        self.queued.is_empty()
+    }
+}
+
+/// Adds the likely cause to an error from setting a ring up.
+pub(crate) fn explain(error: io::Error) -> io::Error {
+    let cause = match error.raw_os_error() {
+        Some(libc::EPERM | libc::EACCES) => "it is forbidden by a seccomp profile or by kernel.io_uring_disabled",
+        Some(libc::ENOSYS) => "the kernel lacks it, or a seccomp profile hides it",
+        Some(libc::EINVAL) => "it needs Linux 6.1 or later",
+        Some(libc::ENOMEM) => "the limit on locked memory (ulimit -l) may be too low",
+        _ => return error,
+    };
+    io::Error::new(error.kind(), format!("{cause}: {error}"))
+}

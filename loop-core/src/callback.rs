@@ -1,0 +1,113 @@
+//! User code as the loop stores it: together with the line that scheduled it.
+
+use crate::state::Core;
+use phaseloop_inline_fn::InlineFn;
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::panic::Location;
+
+/// The line that scheduled something.
+pub(crate) type Site = &'static Location<'static>;
+
+/// A closure that runs once.
+pub(crate) struct Callback {
+    pub(crate) f: InlineFn,
+    pub(crate) site: Site,
+}
+
+impl Callback {
+    #[inline]
+    pub(crate) fn new(site: Site, f: impl FnOnce() + 'static) -> Self {
+        Self { f: InlineFn::new(|()| f()), site }
+    }
+
+    #[inline]
+    pub(crate) fn run(self, core: &Core) {
+        core.guard(self.site, || self.f.call(()));
+    }
+}
+
+/// A closure and its site in one allocation, which coerces to a `dyn` closure.
+pub(crate) struct Sited<F: ?Sized> {
+    pub(crate) site: Site,
+    pub(crate) f: F,
+}
+
+impl<F> Sited<F> {
+    #[track_caller]
+    pub(crate) fn new(f: F) -> Box<Self> {
+        Box::new(Self { site: Location::caller(), f })
+    }
+}
+
+/// A place for the callback of one kind of event. It is empty while that callback runs.
+pub(crate) struct Hook<F: ?Sized>(Cell<Option<Box<Sited<F>>>>);
+
+impl<F: ?Sized> Default for Hook<F> {
+    fn default() -> Self {
+        Self(Cell::new(None))
+    }
+}
+
+impl<F: ?Sized> Hook<F> {
+    pub(crate) fn set(&self, callback: Box<Sited<F>>) {
+        self.0.set(Some(callback));
+    }
+
+    pub(crate) fn clear(&self) {
+        self.0.set(None);
+    }
+
+    pub(crate) fn take(&self) -> Option<Box<Sited<F>>> {
+        self.0.take()
+    }
+
+    pub(crate) fn is_set(&self) -> bool {
+        let callback = self.0.take();
+        let is_set = callback.is_some();
+        self.0.set(callback);
+        is_set
+    }
+
+    /// Calls the callback, and keeps it unless it set another in its place.
+    pub(crate) fn call(&self, core: &Core, call: impl FnOnce(&mut F)) {
+        let Some(mut callback) = self.0.take() else { return };
+        core.guard(callback.site, || call(&mut callback.f));
+        if !self.is_set() {
+            self.set(callback);
+        }
+    }
+}
+
+/// A first-in first-out queue that is never borrowed for longer than one of its own methods.
+pub(crate) struct Queue<T>(RefCell<VecDeque<T>>);
+
+impl<T> Default for Queue<T> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+impl<T> Queue<T> {
+    #[inline]
+    pub(crate) fn push(&self, value: T) {
+        self.0.borrow_mut().push_back(value);
+    }
+
+    #[inline]
+    pub(crate) fn pop(&self) -> Option<T> {
+        self.0.borrow_mut().pop_front()
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.borrow().len()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.borrow().is_empty()
+    }
+
+    pub(crate) fn take_all(&self) -> VecDeque<T> {
+        self.0.take()
+    }
+}

@@ -1,0 +1,55 @@
+//! The errors that the loop makes itself.
+
+use std::error::Error;
+use std::{fmt, io};
+
+/// An error together with what was being done.
+#[derive(Debug)]
+struct Failed {
+    action: String,
+    cause: io::Error,
+}
+
+impl fmt::Display for Failed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "cannot {}: {}", self.action, self.cause)
+    }
+}
+
+impl Error for Failed {}
+
+/// Names the action in the message, and keeps the kind.
+pub(crate) fn during(action: fmt::Arguments<'_>, cause: io::Error) -> io::Error {
+    io::Error::new(cause.kind(), Failed { action: action.to_string(), cause })
+}
+
+/// The operating system's number for an error from phaseloop.
+///
+/// Use it in place of [`io::Error::raw_os_error`], which gives `None` for an error that names its path or address.
+pub fn os_error_code(error: &io::Error) -> Option<i32> {
+    error.raw_os_error().or_else(|| os_error_code(&error.get_ref()?.downcast_ref::<Failed>()?.cause))
+}
+
+/// A copy of an error that several callers have to see.
+pub(crate) fn duplicate(error: &io::Error) -> io::Error {
+    match error.raw_os_error() {
+        Some(code) => io::Error::from_raw_os_error(code),
+        None => io::Error::new(error.kind(), error.to_string()),
+    }
+}
+
+pub(crate) fn cancelled(what: &str) -> io::Error {
+    io::Error::new(io::ErrorKind::Interrupted, format!("the {what} was cancelled"))
+}
+
+pub(crate) fn closed(what: &str) -> io::Error {
+    io::Error::new(io::ErrorKind::NotConnected, format!("the {what} is closed"))
+}
+
+pub(crate) fn loop_is_gone() -> io::Error {
+    io::Error::new(io::ErrorKind::NotConnected, "the event loop has been dropped")
+}
+
+pub(crate) fn invalid(message: impl Into<String>) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidInput, message.into())
+}

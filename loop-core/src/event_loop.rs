@@ -1,0 +1,178 @@
+//! Starting and ending a run.
+
+use crate::callback::Sited;
+use crate::current::Scope;
+use crate::error::invalid;
+use crate::lifecycle::KeepAlive;
+use crate::panic::Panic;
+use crate::remote::Remote;
+use crate::scheduler::PhaseScheduler;
+use crate::state::Core;
+use crate::task::MainTask;
+use crate::turn::{Driver, Halt, Phase};
+use std::panic::Location;
+use std::pin::pin;
+use std::rc::Rc;
+use std::{fmt, io};
+
+/// The budgets of a loop. They are counts and never durations, so that a run can be replayed.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Config {
+    /// The most connections that one listener accepts in one turn.
+    pub accepts_per_turn: u32,
+    /// The most chunks that one stream receives in one turn.
+    pub reads_per_turn: u32,
+    /// How many bytes a stream queues, in each direction, before it pushes back.
+    pub high_water_mark: usize,
+    /// How often a task may wake itself or find I/O ready in one drain, before it waits for the check phase.
+    pub task_budget: u32,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self { accepts_per_turn: 128, reads_per_turn: 32, high_water_mark: 64 * 1024, task_budget: 64 }
+    }
+}
+
+impl Config {
+    fn check(&self) -> io::Result<()> {
+        let is_zero = [
+            ("accepts_per_turn", self.accepts_per_turn == 0),
+            ("reads_per_turn", self.reads_per_turn == 0),
+            ("high_water_mark", self.high_water_mark == 0),
+            ("task_budget", self.task_budget == 0),
+        ];
+        match is_zero.iter().find(|(_, is_zero)| *is_zero) {
+            Some((name, _)) => Err(invalid(format!("`{name}` must be at least 1"))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// How a run ended.
+#[derive(Clone, Debug)]
+pub struct Exit {
+    was_stopped: bool,
+    unfinished_tasks: Vec<&'static Location<'static>>,
+}
+
+impl Exit {
+    /// Whether [`stop`](crate::stop) ended the run. If not, nothing was left to hold the loop.
+    pub fn was_stopped(&self) -> bool {
+        self.was_stopped
+    }
+
+    /// Where each task that has not finished was spawned.
+    ///
+    /// A waiting task does not hold the loop. If it waits for another thread, give it a
+    /// [`keep_alive`](crate::keep_alive).
+    pub fn unfinished_tasks(&self) -> &[&'static Location<'static>] {
+        &self.unfinished_tasks
+    }
+}
+
+/// A loop on a given scheduler. Users meet it as `phaseloop::Loop`, which documents it.
+pub struct EventLoop {
+    core: Rc<Core>,
+}
+
+impl EventLoop {
+    /// Fails if a budget is zero.
+    pub fn new(scheduler: Box<dyn PhaseScheduler>, config: Config) -> io::Result<Self> {
+        config.check()?;
+        Ok(Self { core: Core::new(scheduler, config) })
+    }
+
+    /// Sets the handler for uncaught panics.
+    #[track_caller]
+    pub fn on_panic(&self, handler: impl FnMut(Panic) + 'static) {
+        self.core.on_panic.set(Sited::new(handler));
+    }
+
+    /// The scheduler's name.
+    pub fn backend_name(&self) -> &'static str {
+        self.core.scheduler().name()
+    }
+
+    /// A handle for other threads.
+    pub fn remote(&self) -> Remote {
+        Remote::new(&self.core)
+    }
+
+    /// Calls `main`, then runs until nothing holds the loop or it is stopped.
+    #[track_caller]
+    pub fn run(&self, main: impl FnOnce()) -> io::Result<Exit> {
+        let (core, site) = (&*self.core, Location::caller());
+        let halt = self.session(|| {
+            core.guard(site, main);
+            Driver { core, main: None }.run().err()
+        })?;
+        Ok(Exit { was_stopped: halt.is_some(), unfinished_tasks: core.tasks.unfinished() })
+    }
+
+    /// Runs until `main` has finished and the drain in which it did so is over.
+    #[track_caller]
+    pub fn block_on<F: Future>(&self, main: F) -> io::Result<F::Output> {
+        let (core, site) = (&*self.core, Location::caller());
+        let mut output = None;
+        self.session(|| {
+            let _alive = KeepAlive::new(core);
+            let future = pin!(async { output = Some(main.await) });
+            Driver { core, main: Some(MainTask::new(core, site, future)) }.run().err()
+        })?;
+        output.ok_or_else(|| io::Error::other("the event loop was stopped before the future finished"))
+    }
+
+    /// Makes this the current loop around `drive`, and then lets a fatal panic out.
+    fn session(&self, drive: impl FnOnce() -> Option<Halt>) -> io::Result<Option<Halt>> {
+        let halt = {
+            let _running = Running::begin(&self.core)?;
+            drive()
+        };
+        self.core.scheduler().flush();
+        if let Some(panic) = self.core.fatal.take() {
+            panic.resume();
+        }
+        match halt {
+            Some(Halt::Failed(error)) => Err(error),
+            halt => Ok(halt),
+        }
+    }
+}
+
+impl Drop for EventLoop {
+    fn drop(&mut self) {
+        let _scope = Scope::enter(Some(self.core.clone()));
+        self.core.tear_down();
+    }
+}
+
+impl fmt::Debug for EventLoop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let core = &self.core;
+        f.debug_struct("EventLoop").field("backend", &self.backend_name()).field("turn", &core.turn.get()).finish()
+    }
+}
+
+struct Running<'a> {
+    core: &'a Core,
+    _scope: Scope,
+}
+
+impl<'a> Running<'a> {
+    fn begin(core: &'a Rc<Core>) -> io::Result<Self> {
+        if core.is_running.replace(true) {
+            return Err(io::Error::new(io::ErrorKind::ResourceBusy, "this event loop is already running"));
+        }
+        core.phase.set(Phase::Main);
+        Ok(Self { core, _scope: Scope::enter(Some(core.clone())) })
+    }
+}
+
+impl Drop for Running<'_> {
+    fn drop(&mut self) {
+        self.core.is_running.set(false);
+        self.core.mailbox.forget_stop();
+    }
+}

@@ -1,0 +1,78 @@
+//! Facts about a file. These are our own types because a simulator cannot build those of std.
+
+use crate::scheduler::{Reply, Stat};
+use std::io;
+use std::time::SystemTime;
+
+/// What a file is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FileType {
+    /// A regular file.
+    File,
+    /// A directory.
+    Dir,
+    /// A symbolic link.
+    Symlink,
+    /// A named pipe.
+    Fifo,
+    /// A Unix socket.
+    Socket,
+    /// A character device, such as a terminal.
+    CharDevice,
+    /// A block device, such as a disk.
+    BlockDevice,
+    /// None of the above.
+    Other,
+}
+
+/// Facts about a file.
+#[derive(Clone, Debug)]
+pub struct Metadata(Box<Stat>);
+
+impl Metadata {
+    pub(super) fn from_reply(reply: Reply) -> io::Result<Self> {
+        reply.into_stat().map(Self)
+    }
+
+    /// What the file is.
+    pub fn file_type(&self) -> FileType {
+        self.0.file_type
+    }
+
+    /// Whether it is a regular file.
+    pub fn is_file(&self) -> bool {
+        self.0.file_type == FileType::File
+    }
+
+    /// Whether it is a directory.
+    pub fn is_dir(&self) -> bool {
+        self.0.file_type == FileType::Dir
+    }
+
+    /// Its size in bytes.
+    #[expect(clippy::len_without_is_empty, reason = "a file of size zero can have content")]
+    pub fn len(&self) -> u64 {
+        self.0.len
+    }
+
+    /// Its Unix permission bits, such as `0o644`.
+    pub fn mode(&self) -> u32 {
+        self.0.mode
+    }
+
+    /// When its content last changed, if the file system keeps that.
+    pub fn modified(&self) -> Option<SystemTime> {
+        self.0.modified
+    }
+
+    /// When it was last read, if the file system keeps that.
+    pub fn accessed(&self) -> Option<SystemTime> {
+        self.0.accessed
+    }
+
+    /// When it was created, if the file system keeps that.
+    pub fn created(&self) -> Option<SystemTime> {
+        self.0.created
+    }
+}

@@ -1,0 +1,42 @@
+//! The heart of [phaseloop](https://docs.rs/phaseloop): phases, timers, queues, tasks, liveness and the portable
+//! I/O types.
+//!
+//! This crate makes no OS call and reads no clock. All of that crosses [`scheduler::PhaseScheduler`].
+//! Programs depend on `phaseloop`, which adds the backends; only a backend depends on this crate.
+
+#![forbid(unsafe_code)]
+
+pub mod fs;
+pub mod net;
+pub mod scheduler;
+pub mod stream;
+pub mod task;
+pub mod time;
+
+mod callback;
+mod current;
+mod error;
+mod event_loop;
+mod immediate;
+mod job;
+mod lifecycle;
+mod operations;
+mod panic;
+mod remote;
+mod request;
+mod resource;
+mod state;
+mod table;
+mod ticks;
+mod turn;
+
+pub use error::os_error_code;
+pub use event_loop::{Config, EventLoop, Exit};
+pub use immediate::{Immediate, ImmediateFuture, immediate, set_immediate};
+pub use job::spawn_blocking;
+pub use lifecycle::{KeepAlive, backend_name, current_phase, current_turn, keep_alive, on_before_exit, stop};
+pub use panic::Panic;
+pub use remote::{Remote, remote};
+pub use request::{Canceller, Request};
+pub use ticks::{next_tick, queue_microtask};
+pub use turn::Phase;

@@ -1,0 +1,71 @@
+//! Asking about the current loop, holding it and ending it.
+
+use crate::callback::Sited;
+use crate::current::{self, LoopId};
+use crate::state::Core;
+use crate::turn::Phase;
+
+/// Ends the run when the current callback returns. Not even a queued tick runs first.
+///
+/// Nothing is lost: running the same `Loop` again carries on with what was queued.
+#[track_caller]
+pub fn stop() {
+    current::get("stop").mailbox.request_stop();
+}
+
+/// Calls `f` each time that nothing holds the loop any more, like Node's `beforeExit` event.
+///
+/// If `f` gives the loop work, the loop runs again and `f` is called again afterwards. Ticks and microtasks do not
+/// count as work. It is not called after [`stop`] or a panic, nor by `block_on`.
+#[track_caller]
+pub fn on_before_exit(f: impl FnMut() + 'static) {
+    current::get("on_before_exit").before_exit.push(Sited::new(f));
+}
+
+/// Holds the loop until the returned value is dropped.
+///
+/// A waiting task holds the loop no more than a promise does, so one that waits for another thread needs this.
+#[track_caller]
+pub fn keep_alive() -> KeepAlive {
+    KeepAlive::new(&current::get("keep_alive"))
+}
+
+/// Holds the loop while it exists. Made by [`keep_alive`].
+#[derive(Debug)]
+#[must_use = "the loop is held only until this is dropped"]
+pub struct KeepAlive(LoopId);
+
+impl KeepAlive {
+    pub(crate) fn new(core: &Core) -> Self {
+        core.holds.update(|holds| holds + 1);
+        Self(core.id)
+    }
+}
+
+impl Drop for KeepAlive {
+    fn drop(&mut self) {
+        if let Some(core) = self.0.get() {
+            core.holds.update(|holds| holds - 1);
+        }
+    }
+}
+
+/// The current loop's backend: `"io_uring"`, `"epoll"`, `"kqueue"` or `"sim"`.
+///
+/// On Linux the kqueue backend runs over epoll and calls itself `"polling"`.
+#[track_caller]
+pub fn backend_name() -> &'static str {
+    current::get("backend_name").scheduler().name()
+}
+
+/// The phase that the loop is in.
+#[track_caller]
+pub fn current_phase() -> Phase {
+    current::get("current_phase").phase.get()
+}
+
+/// The number of the turn that the loop is in. It is 0 in the main script and the start-up timers pass.
+#[track_caller]
+pub fn current_turn() -> u64 {
+    current::get("current_turn").turn.get()
+}

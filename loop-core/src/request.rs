@@ -1,0 +1,179 @@
+//! One result, for a callback or for a task.
+
+use crate::callback::{Callback, Site};
+use crate::current::LoopId;
+use crate::error::loop_is_gone;
+use crate::operations::Recipient;
+use crate::scheduler::{Op, OpId, Reply};
+use crate::state::Core;
+use phaseloop_inline_fn::InlineFn;
+use std::cell::Cell;
+use std::panic::Location;
+use std::pin::Pin;
+use std::rc::Rc;
+use std::task::{Context, Poll, Waker};
+use std::{fmt, io};
+
+/// Work that has already started. Await it, or give it a callback with [`on_done`](Self::on_done).
+///
+/// The callback runs in the phase in which the work ends, and an awaiting task in the drain right after. Dropping a
+/// request discards the result, but the work carries on and holds the loop; [`cancel`](Self::cancel) ends it.
+#[must_use = "the work carries on, but its result and any error are lost"]
+pub struct Request<T: 'static> {
+    slot: Rc<Slot<T>>,
+    op: Option<OpId>,
+}
+
+struct Slot<T: 'static> {
+    owner: LoopId,
+    state: Cell<State<T>>,
+}
+
+#[derive(Default)]
+enum State<T: 'static> {
+    Awaited(Waker),
+    CallsBack(Site, InlineFn<io::Result<T>>),
+    Ready(io::Result<T>),
+    /// The result has been taken, or is not wanted.
+    #[default]
+    Spent,
+}
+
+impl<T> Request<T> {
+    /// A request that the loop settles itself.
+    pub(crate) fn pending(owner: LoopId) -> (Self, Settler<T>) {
+        let slot = Rc::new(Slot { owner, state: Cell::new(State::Awaited(Waker::noop().clone())) });
+        (Self { slot: slot.clone(), op: None }, Settler(slot))
+    }
+
+    /// A request for one operation of the scheduler.
+    pub(crate) fn submit(
+        core: &Core,
+        site: Site,
+        op: Op,
+        decode: impl FnOnce(io::Result<Reply>) -> io::Result<T> + 'static,
+    ) -> Self {
+        let (mut request, settler) = Self::pending(core.id);
+        request.op = Some(core.submit(site, op, Recipient::once(move |result| settler.settle(decode(result)))));
+        request
+    }
+
+    /// A request that fails from a pending callback, or at once if the loop is gone.
+    pub(crate) fn failed(owner: LoopId, site: Site, error: io::Error) -> Self {
+        let (request, settler) = Self::pending(owner);
+        if let Some(core) = owner.get() {
+            core.pending.push(Callback::new(site, || settler.settle(Err(error))));
+        }
+        request
+    }
+
+    /// Calls `f` with the result, never inside this call. If the result is already there, `f` runs as a tick.
+    ///
+    /// If the loop is dropped first, `f` is dropped without being called.
+    #[track_caller]
+    pub fn on_done(self, f: impl FnOnce(io::Result<T>) + 'static) {
+        let Some(core) = self.slot.owner.get() else { return };
+        match self.slot.state.take() {
+            State::Ready(result) => core.ticks.push(Callback::new(Location::caller(), || f(result))),
+            State::Awaited(_) => self.slot.state.set(State::CallsBack(Location::caller(), InlineFn::new(f))),
+            _ => panic!("`on_done` was called on a `Request` that had been awaited to its end"),
+        }
+    }
+
+    /// Asks for the work to be given up, so that the request fails with `Interrupted`.
+    ///
+    /// A connect can be cancelled until it is made, and a job or a file call while it is still queued. Anything else
+    /// ends with its real result.
+    pub fn cancel(&self) {
+        self.canceller().cancel();
+    }
+
+    /// A handle that can still cancel after [`on_done`](Self::on_done) has consumed the request.
+    pub fn canceller(&self) -> Canceller {
+        Canceller { owner: self.slot.owner, op: self.op }
+    }
+}
+
+impl<T> Future for Request<T> {
+    type Output = io::Result<T>;
+
+    fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
+        match self.slot.state.take() {
+            State::Ready(result) => Poll::Ready(result),
+            State::Awaited(mut waker) => {
+                waker.clone_from(cx.waker());
+                self.slot.state.set(State::Awaited(waker));
+                Poll::Pending
+            }
+            _ => panic!("a `Request` was polled after it had finished"),
+        }
+    }
+}
+
+impl<T> Drop for Request<T> {
+    fn drop(&mut self) {
+        match self.slot.state.take() {
+            State::Ready(result) => self.slot.discard(result),
+            calls_back @ State::CallsBack(..) => self.slot.state.set(calls_back),
+            State::Awaited(_) | State::Spent => {}
+        }
+    }
+}
+
+impl<T> fmt::Debug for Request<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Request").finish_non_exhaustive()
+    }
+}
+
+impl<T> Slot<T> {
+    fn discard(&self, result: io::Result<T>) {
+        if let (Err(error), Some(core)) = (result, self.owner.get()) {
+            core.unobserved(error);
+        }
+    }
+
+    fn offer(&self, result: io::Result<T>, waker: Waker) {
+        self.state.set(State::Ready(result));
+        waker.wake();
+    }
+}
+
+/// The loop's end of a [`Request`]. It is dropped unsettled only when the loop is.
+pub(crate) struct Settler<T: 'static>(Rc<Slot<T>>);
+
+impl<T> Settler<T> {
+    pub(crate) fn settle(self, result: io::Result<T>) {
+        match (self.0.state.take(), self.0.owner.get()) {
+            (State::Awaited(waker), _) => self.0.offer(result, waker),
+            (State::CallsBack(site, f), Some(core)) => core.guard(site, || f.call(result)),
+            _ => self.0.discard(result),
+        }
+    }
+}
+
+impl<T> Drop for Settler<T> {
+    fn drop(&mut self) {
+        match self.0.state.take() {
+            State::Awaited(waker) => self.0.offer(Err(loop_is_gone()), waker),
+            ready @ State::Ready(_) => self.0.state.set(ready),
+            State::CallsBack(..) | State::Spent => {}
+        }
+    }
+}
+
+/// Cancels one [`Request`]. Once that has ended, it does nothing.
+#[derive(Clone, Copy, Debug)]
+pub struct Canceller {
+    owner: LoopId,
+    op: Option<OpId>,
+}
+
+impl Canceller {
+    /// See [`Request::cancel`].
+    pub fn cancel(self) {
+        if let (Some(op), Some(core)) = (self.op, self.owner.get()) {
+            core.scheduler().cancel(op);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The seam between the loop and the world, for authors of backends.
+//!
+//! A backend decides how the phases meet the operating system. The loop alone fixes their order.
+
+mod file;
+mod op;
+
+pub use crate::job::Job;
+pub use crate::table::{Key, Table};
+pub use file::{FileOp, Stat};
+pub use op::{Control, Event, IoId, Op, OpId, Reply, SocketOption};
+
+use crate::time::Instant;
+use std::io::{self, IoSlice};
+use std::task::Waker;
+use std::time::Duration;
+
+/// The clock, the sockets, the files and the threads of one loop.
+///
+/// The loop never holds a scheduler borrowed while it runs a callback, and a scheduler never calls the loop.
+/// A request that a backend does not know is answered with [`unsupported`].
+pub trait PhaseScheduler: 'static {
+    /// What [`backend_name`](crate::backend_name) returns.
+    fn name(&self) -> &'static str;
+
+    /// A reading of a clock that never goes back.
+    fn now(&self) -> Instant;
+
+    /// A waker that ends the current or the next wait. It works from any thread, and does no harm once the
+    /// scheduler is gone.
+    fn notifier(&self) -> Waker;
+
+    /// Carries out a request that needs no waiting.
+    fn control(&mut self, request: Control<'_>) -> io::Result<Reply>;
+
+    /// Starts an operation. After `Ok`, exactly one event for `id` is the [last](Event::is_last).
+    ///
+    /// That event comes no sooner than the batch of the next [`poll_phase`](Self::poll_phase).
+    fn submit(&mut self, id: OpId, op: Op) -> io::Result<()>;
+
+    /// Asks for an operation to end with [`Reply::Cancelled`]. Data may still come first, and the operation may
+    /// end in another way. An unknown `id` is ignored.
+    fn cancel(&mut self, id: OpId);
+
+    /// Writes what fits without waiting, or fails with [`WouldBlock`](io::ErrorKind::WouldBlock).
+    fn try_write(&mut self, io: IoId, data: &[IoSlice<'_>]) -> io::Result<usize>;
+
+    /// Waits once and gathers a bounded batch of events. It may return early, with none.
+    ///
+    /// Events that were not taken from the previous batch stay in front, and there is then no wait.
+    fn poll_phase(&mut self, wait: Wait) -> io::Result<()>;
+
+    /// The next event of the batch.
+    ///
+    /// Events are pulled singly so that a callback can pause or close a socket before its next read.
+    fn next_event(&mut self) -> Option<Event>;
+
+    /// Releases a socket or a file. The operations on a socket have been cancelled first; those on a file carry on.
+    /// A listener's address is free when this returns.
+    fn close(&mut self, io: IoId);
+
+    /// Takes back the buffer of an [`Op::Receive`] event.
+    fn recycle(&mut self, buffer: Vec<u8>) {
+        drop(buffer);
+    }
+
+    /// Hands the kernel whatever was being saved for the next poll, because that may never come.
+    fn flush(&mut self) {}
+}
+
+/// How long [`PhaseScheduler::poll_phase`] may sleep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wait {
+    /// Not at all.
+    No,
+    /// Until an event, for at most this long.
+    For(Duration),
+    /// Until an event.
+    Forever,
+}
+
+/// The error for a request that `backend` does not implement.
+pub fn unsupported(backend: &str, what: &str) -> io::Error {
+    io::Error::new(io::ErrorKind::Unsupported, format!("the {backend} backend does not support {what}"))
+}

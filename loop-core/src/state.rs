@@ -1,0 +1,163 @@
+//! Everything that one loop owns.
+
+use crate::callback::{Callback, Hook, Queue, Site, Sited};
+use crate::current::{self, LoopId};
+use crate::event_loop::Config;
+use crate::immediate::Immediates;
+use crate::operations::Operations;
+use crate::panic::Panic;
+use crate::remote::{Mailbox, Message};
+use crate::resource::Resource;
+use crate::scheduler::PhaseScheduler;
+use crate::table::Table;
+use crate::task::Tasks;
+use crate::ticks::Microtask;
+use crate::time::{Instant, TimerLists};
+use crate::turn::Phase;
+use std::cell::{Cell, RefCell, RefMut};
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// No cell here is borrowed while user code runs or is dropped.
+pub(crate) struct Core {
+    pub(crate) id: LoopId,
+    pub(crate) config: Config,
+    scheduler: RefCell<Box<dyn PhaseScheduler>>,
+
+    pub(crate) ticks: Queue<Callback>,
+    pub(crate) microtasks: Queue<Microtask>,
+    pub(crate) pending: Queue<Callback>,
+    pub(crate) immediates: RefCell<Immediates>,
+    /// Close callbacks for the next close phase, oldest first.
+    pub(crate) closed: Queue<Callback>,
+    /// Those of the current close phase, newest first.
+    pub(crate) closing: Queue<Callback>,
+    pub(crate) timers: RefCell<TimerLists>,
+    pub(crate) before_exit: Queue<Box<Sited<dyn FnMut()>>>,
+
+    pub(crate) tasks: Tasks,
+    pub(crate) operations: RefCell<Operations>,
+    pub(crate) resources: RefCell<Table<Rc<dyn Resource>>>,
+    pub(crate) mailbox: Arc<Mailbox>,
+    /// What the current poll phase took from the mailbox.
+    pub(crate) mail: Queue<Message>,
+    /// How many [`KeepAlive`](crate::KeepAlive)s exist.
+    pub(crate) holds: Cell<usize>,
+
+    pub(crate) on_panic: Hook<dyn FnMut(Panic)>,
+    /// The panic that is to leave `run`.
+    pub(crate) fatal: Cell<Option<Panic>>,
+
+    pub(crate) is_running: Cell<bool>,
+    pub(crate) phase: Cell<Phase>,
+    pub(crate) turn: Cell<u64>,
+    /// Counts finished drains. A budget that was spent under an earlier count is whole again.
+    pub(crate) drain: Cell<u64>,
+    /// How many flushed writes the current drain has reported.
+    pub(crate) flushes_in_drain: Cell<u32>,
+}
+
+impl Core {
+    pub(crate) fn new(scheduler: Box<dyn PhaseScheduler>, config: Config) -> Rc<Self> {
+        let core = Rc::new(Self {
+            id: LoopId::next(),
+            config,
+            mailbox: Arc::new(Mailbox::new(scheduler.notifier())),
+            scheduler: RefCell::new(scheduler),
+            ticks: Queue::default(),
+            microtasks: Queue::default(),
+            pending: Queue::default(),
+            immediates: RefCell::default(),
+            closed: Queue::default(),
+            closing: Queue::default(),
+            timers: RefCell::default(),
+            before_exit: Queue::default(),
+            tasks: Tasks::default(),
+            operations: RefCell::default(),
+            resources: RefCell::default(),
+            mail: Queue::default(),
+            holds: Cell::new(0),
+            on_panic: Hook::default(),
+            fatal: Cell::new(None),
+            is_running: Cell::new(false),
+            phase: Cell::new(Phase::Main),
+            turn: Cell::new(0),
+            drain: Cell::new(0),
+            flushes_in_drain: Cell::new(0),
+        });
+        current::register(&core);
+        core
+    }
+
+    #[inline]
+    pub(crate) fn scheduler(&self) -> RefMut<'_, dyn PhaseScheduler> {
+        RefMut::map(self.scheduler.borrow_mut(), |scheduler| &mut **scheduler)
+    }
+
+    #[inline]
+    pub(crate) fn now(&self) -> Instant {
+        self.scheduler.borrow().now()
+    }
+
+    /// A callback of the loop's own making, which needs the loop.
+    pub(crate) fn callback_with(site: Site, f: impl FnOnce(&Core) + 'static) -> Callback {
+        Callback::new(site, || f(&current::get("a callback")))
+    }
+
+    pub(crate) fn tick_with(&self, site: Site, f: impl FnOnce(&Core) + 'static) {
+        self.ticks.push(Self::callback_with(site, f));
+    }
+
+    /// Whether there is something to do without waiting.
+    pub(crate) fn has_ready_work(&self) -> bool {
+        self.immediates.borrow().holds_loop()
+            || !(self.pending.is_empty() && self.closed.is_empty() && self.closing.is_empty() && self.mail.is_empty())
+    }
+
+    /// Whether there is something worth waiting for.
+    pub(crate) fn is_held(&self) -> bool {
+        self.holds.get() > 0
+            || self.timers.borrow().holds_loop()
+            || self.operations.borrow().holds_loop()
+            || self.mailbox.holds_loop()
+    }
+
+    pub(crate) fn is_alive(&self) -> bool {
+        self.has_ready_work() || self.is_held()
+    }
+
+    /// Drops all user code. That may schedule more, so it goes round until nothing is left.
+    pub(crate) fn tear_down(&self) {
+        fn dropped_any<C: IntoIterator>(values: C) -> bool {
+            values.into_iter().count() > 0
+        }
+
+        drop(self.mailbox.close());
+        loop {
+            let resources = self.resources.borrow_mut().take_all();
+            resources.iter().for_each(|resource| resource.abandon());
+            let tasks = self.tasks.take_all();
+            let timers = self.timers.borrow_mut().take_all();
+            let immediates = self.immediates.borrow_mut().take_all();
+            let operations = self.operations.borrow_mut().take_all();
+            let dropped = [
+                dropped_any(resources),
+                dropped_any(tasks),
+                dropped_any(timers),
+                dropped_any(immediates),
+                dropped_any(operations),
+                dropped_any(self.ticks.take_all()),
+                dropped_any(self.microtasks.take_all()),
+                dropped_any(self.pending.take_all()),
+                dropped_any(self.closed.take_all()),
+                dropped_any(self.closing.take_all()),
+                dropped_any(self.before_exit.take_all()),
+                dropped_any(self.mail.take_all()),
+                dropped_any(self.on_panic.take()),
+            ];
+            if !dropped.contains(&true) {
+                return;
+            }
+        }
+    }
+}

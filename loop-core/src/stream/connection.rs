@@ -1,0 +1,196 @@
+//! The life of a stream, from its socket to its close callback.
+
+use super::reading::Reading;
+use super::writing::Writing;
+use crate::callback::{Hook, Site, Sited};
+use crate::error::{closed, duplicate, loop_is_gone};
+use crate::resource::{Handle, Registration, Resource};
+use crate::scheduler::{Event, IoId};
+use crate::state::Core;
+use crate::task::Waiters;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::io;
+use std::rc::Rc;
+
+/// A counted handle to a stream of any kind.
+pub(super) type Stream = Handle<Connection>;
+
+pub(super) type DataFn = dyn FnMut(&Stream, &[u8]);
+pub(super) type EventFn = dyn FnMut(&Stream);
+
+pub(super) struct Connection {
+    pub(super) registration: Registration,
+    pub(super) reading: RefCell<Reading>,
+    pub(super) writing: RefCell<Writing>,
+    pub(super) readers: Waiters,
+    pub(super) writers: Waiters,
+    pub(super) on_data: Hook<DataFn>,
+    /// Made on first use, to keep an idle connection small.
+    hooks: OnceCell<Box<Hooks>>,
+    failure: OnceCell<io::Error>,
+    close_was_reported: Cell<bool>,
+}
+
+#[derive(Default)]
+pub(super) struct Hooks {
+    pub(super) on_end: Hook<EventFn>,
+    pub(super) on_drain: Hook<EventFn>,
+    pub(super) on_finish: Hook<EventFn>,
+    pub(super) on_error: Hook<EventFn>,
+    pub(super) on_close: Hook<EventFn>,
+}
+
+/// Picks one of the [`Hooks`].
+pub(super) type Which = fn(&Hooks) -> &Hook<EventFn>;
+
+impl Connection {
+    pub(super) fn is_open(&self) -> bool {
+        self.registration.is_open()
+    }
+
+    /// The error that closed the stream, if one did.
+    pub(super) fn failure(&self) -> io::Result<()> {
+        self.failure.get().map_or(Ok(()), |error| Err(duplicate(error)))
+    }
+
+    /// The error for using the stream once it is closed.
+    pub(super) fn closed_error(&self) -> io::Error {
+        self.failure().err().unwrap_or_else(|| closed("stream"))
+    }
+
+    pub(super) fn hook(&self, which: Which) -> Option<&Hook<EventFn>> {
+        self.hooks.get().map(|hooks| which(hooks))
+    }
+
+    pub(super) fn has_hook(&self, which: Which) -> bool {
+        self.hook(which).is_some_and(Hook::is_set)
+    }
+
+    /// Callbacks may hold handles to their own stream, and this is what breaks such a cycle.
+    fn drop_callbacks(&self) {
+        self.close_was_reported.set(true);
+        self.on_data.clear();
+        if let Some(hooks) = self.hooks.get() {
+            let Hooks { on_end, on_drain, on_finish, on_error, on_close } = &**hooks;
+            [on_end, on_drain, on_finish, on_error, on_close].into_iter().for_each(Hook::clear);
+        }
+    }
+
+    fn wake_all(&self) {
+        self.readers.wake_all();
+        self.writers.wake_all();
+    }
+}
+
+impl Stream {
+    /// Takes over a connected socket, and starts to receive.
+    pub(super) fn open(core: &Core, io: IoId, site: Site) -> Self {
+        let stream = Self::register(core, io, site, |registration| Connection {
+            registration,
+            reading: RefCell::default(),
+            writing: RefCell::default(),
+            readers: Waiters::default(),
+            writers: Waiters::default(),
+            on_data: Hook::default(),
+            hooks: OnceCell::new(),
+            failure: OnceCell::new(),
+            close_was_reported: Cell::new(false),
+        });
+        stream.advance_reading(core);
+        stream
+    }
+
+    pub(super) fn set_hook(&self, which: Which, callback: Box<Sited<EventFn>>) {
+        if !self.close_was_reported.get() {
+            which(self.hooks.get_or_init(Box::default)).set(callback);
+        }
+    }
+
+    /// A close callback that comes too late is still called, in the next close phase.
+    pub(super) fn set_close_hook(&self, callback: Box<Sited<EventFn>>) {
+        let Some(core) = self.registration.owner.get() else { return };
+        if self.close_was_reported.replace(false) {
+            self.queue_close_report(&core);
+        }
+        self.set_hook(|hooks| &hooks.on_close, callback);
+    }
+
+    /// Calls the hook for an event that happens only once. Returns whether there was one.
+    pub(super) fn emit_once(&self, core: &Core, which: Which) -> bool {
+        let Some(mut callback) = self.hook(which).and_then(Hook::take) else { return false };
+        core.guard(callback.site, move || (callback.f)(self));
+        true
+    }
+
+    /// Closes the stream because of `error`, and returns a copy for the caller who ran into it.
+    pub(super) fn fail(&self, core: &Core, error: io::Error) -> io::Error {
+        if self.is_open() && self.failure.set(error).is_ok() {
+            self.in_tick(core, |stream, core| _ = stream.emit_once(core, |hooks| &hooks.on_error));
+            self.close(core);
+        }
+        self.closed_error()
+    }
+
+    pub(super) fn close(&self, core: &Core) {
+        if !self.is_open() {
+            return;
+        }
+        self.stop_receiving(core);
+        self.stop_sending(core);
+        self.registration.close(core);
+        self.queue_close_report(core);
+        self.wake_all();
+    }
+
+    pub(super) fn close_if_both_sides_ended(&self, core: &Core) {
+        if self.reading.borrow().end_was_reported() && self.writing.borrow().is_finished() {
+            self.close(core);
+        }
+    }
+
+    fn queue_close_report(&self, core: &Core) {
+        let closing = Closing(self.clone());
+        core.closed.push(Core::callback_with(self.registration.site, move |core| {
+            let stream = closing.0.clone();
+            let on_close = stream.hook(|hooks| &hooks.on_close).and_then(Hook::take);
+            drop(closing);
+            if let Some(mut on_close) = on_close {
+                core.guard(on_close.site, move || (on_close.f)(&stream));
+            }
+        }));
+    }
+}
+
+/// Drops a closed stream's callbacks, whether the close phase comes or the loop is dropped first.
+struct Closing(Stream);
+
+impl Drop for Closing {
+    fn drop(&mut self) {
+        self.0.drop_callbacks();
+    }
+}
+
+impl Resource for Connection {
+    fn registration(&self) -> &Registration {
+        &self.registration
+    }
+
+    fn on_event(self: Rc<Self>, core: &Core, event: Event) {
+        Stream::new(self).on_receive(core, event);
+    }
+
+    /// With data still to send, this comes again when that has gone.
+    fn on_release(self: Rc<Self>, core: &Core) {
+        if !self.reading.borrow().has_data_callback() && !self.writing.borrow().has_unsent_data() {
+            Stream::new(self).close(core);
+        }
+    }
+
+    fn abandon(&self) {
+        self.registration.abandon();
+        _ = self.failure.set(loop_is_gone());
+        drop(self.writing.take());
+        self.drop_callbacks();
+        self.wake_all();
+    }
+}

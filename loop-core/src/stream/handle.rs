@@ -1,0 +1,178 @@
+//! A stream's callback face.
+
+use super::connection::{EventFn, Stream};
+use super::inbox::Inbox;
+use crate::callback::{Site, Sited};
+use crate::request::Request;
+use crate::scheduler::{Control, IoId, Reply};
+use crate::state::Core;
+use std::marker::PhantomData;
+use std::panic::Location;
+use std::{fmt, io};
+
+/// A connection that carries bytes both ways, such as a [`TcpStream`](crate::net::TcpStream).
+///
+/// Use it through callbacks, starting with [`on_data`](Self::on_data) and [`send`](Self::send), or through the
+/// `futures-io` traits. Clones share the connection. Setting a callback replaces the previous one of its kind.
+///
+/// A stream receives from the start, and holds the loop while it does. What no one takes waits in an inbox, and once
+/// that is past the high-water mark, receiving stops.
+///
+/// It closes when both sides have ended, on any error, or on [`destroy`](Self::destroy). Left with neither a handle
+/// nor a data callback, it sends what is queued and closes. Callbacks are given the stream, so they need no handle.
+pub struct ByteStream<Kind> {
+    pub(super) stream: Stream,
+    /// What `poll_fill_buf` last returned.
+    pub(super) lent: Inbox,
+    kind: PhantomData<fn() -> Kind>,
+}
+
+/// Whether a stream wants more data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flow {
+    /// Carry on.
+    Ready,
+    /// The data was taken, but the queue has reached the high-water mark. Wait for
+    /// [`on_drain`](ByteStream::on_drain).
+    Full,
+}
+
+impl<Kind: 'static> ByteStream<Kind> {
+    pub(crate) fn open(core: &Core, io: IoId, site: Site) -> Self {
+        Self::of(Stream::open(core, io, site))
+    }
+
+    pub(crate) fn control<'a>(&self, request: impl FnOnce(IoId) -> Control<'a>) -> io::Result<Reply> {
+        self.stream.registration.control(request)
+    }
+
+    /// Calls `f` with each chunk that arrives, starting in a tick with what is in the inbox.
+    ///
+    /// The chunk is lent by the backend, not copied. `f` is dropped at the end of the stream.
+    #[track_caller]
+    pub fn on_data(&self, mut f: impl FnMut(&Self, &[u8]) + 'static) {
+        self.stream
+            .set_data_callback(Sited::new(move |stream: &Stream, data: &[u8]| f(&Self::of(stream.clone()), data)));
+    }
+
+    /// Calls `f` when the peer has ended its side and all its data has been taken.
+    ///
+    /// With this callback the stream stays half open, until [`end`](Self::end) is called or the last handle is
+    /// dropped. A stream that has a data callback but not this one ends its own side when the peer does.
+    #[track_caller]
+    pub fn on_end(&self, f: impl FnOnce(&Self) + 'static) {
+        self.stream.set_hook(|hooks| &hooks.on_end, Self::once(f));
+        self.stream.change_reading(|_| ());
+    }
+
+    /// Calls `f` each time that the queue has emptied after [`send`](Self::send) returned [`Flow::Full`].
+    #[track_caller]
+    pub fn on_drain(&self, mut f: impl FnMut(&Self) + 'static) {
+        self.stream.set_hook(|hooks| &hooks.on_drain, Sited::new(move |stream: &Stream| f(&Self::of(stream.clone()))));
+    }
+
+    /// Calls `f`, as a pending callback, when [`end`](Self::end) has sent everything and ended this side.
+    #[track_caller]
+    pub fn on_finish(&self, f: impl FnOnce(&Self) + 'static) {
+        self.stream.set_hook(|hooks| &hooks.on_finish, Self::once(f));
+    }
+
+    /// Calls `f`, in a tick, when an error has closed the stream.
+    #[track_caller]
+    pub fn on_error(&self, f: impl FnOnce(&Self, io::Error) + 'static) {
+        self.stream.set_hook(|hooks| &hooks.on_error, Self::once(|this| f(this, this.stream.closed_error())));
+    }
+
+    /// Calls `f` in the close phase, after all other callbacks, with the error that closed the stream if one did.
+    #[track_caller]
+    pub fn on_close(&self, f: impl FnOnce(&Self, io::Result<()>) + 'static) {
+        self.stream.set_close_hook(Self::once(|this| f(this, this.stream.failure())));
+    }
+
+    /// Holds back data, and the end of the stream, from the callbacks.
+    pub fn pause(&self) {
+        self.stream.set_paused(true);
+    }
+
+    /// Undoes [`pause`](Self::pause). What was held back is delivered from a tick.
+    pub fn resume(&self) {
+        self.stream.set_paused(false);
+    }
+
+    /// Whether the stream is paused.
+    pub fn is_paused(&self) -> bool {
+        self.stream.reading.borrow().is_paused()
+    }
+
+    /// Takes all of `data`: writes what the kernel accepts at once, and queues a copy of the rest.
+    ///
+    /// Fails if the stream has been ended or closed. A failure of the write itself also closes the stream.
+    pub fn send(&self, data: &[u8]) -> io::Result<Flow> {
+        self.stream.send(data)
+    }
+
+    /// How many bytes are queued.
+    pub fn unsent(&self) -> usize {
+        self.stream.writing.borrow().unsent()
+    }
+
+    /// Ends once the kernel has all that was sent so far, or fails if the stream closes first.
+    ///
+    /// If it has it already, the report is a tick. A chain of such reports spends the task budget, and then carries on
+    /// from the check phase.
+    #[track_caller]
+    pub fn flushed(&self) -> Request<()> {
+        self.stream.flushed(Location::caller())
+    }
+
+    /// Ends this side once all that is queued has been sent. The peer can still send.
+    pub fn end(&self) {
+        self.stream.end();
+    }
+
+    /// Closes the stream now. What is queued is not sent.
+    pub fn destroy(&self) {
+        if let Some(core) = self.stream.registration.core() {
+            self.stream.close(&core);
+        }
+    }
+
+    /// Whether the stream has closed. Its close callback may be still to come.
+    pub fn is_closed(&self) -> bool {
+        !self.stream.is_open()
+    }
+
+    /// Sets whether waiting for data holds the loop, as it does at first. Queued data holds it either way.
+    pub fn set_ref(&self, referenced: bool) {
+        self.stream.set_ref(referenced);
+    }
+
+    /// Whether waiting for data holds the loop.
+    pub fn has_ref(&self) -> bool {
+        self.stream.reading.borrow().is_referenced()
+    }
+
+    #[track_caller]
+    fn once(f: impl FnOnce(&Self) + 'static) -> Box<Sited<EventFn>> {
+        let mut f = Some(f);
+        Sited::new(move |stream: &Stream| f.take().map_or((), |f| f(&Self::of(stream.clone()))))
+    }
+}
+
+impl<Kind> ByteStream<Kind> {
+    fn of(stream: Stream) -> Self {
+        Self { stream, lent: Inbox::default(), kind: PhantomData }
+    }
+}
+
+impl<Kind> Clone for ByteStream<Kind> {
+    fn clone(&self) -> Self {
+        Self::of(self.stream.clone())
+    }
+}
+
+impl<Kind> fmt::Debug for ByteStream<Kind> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.stream.registration.describe(f, "ByteStream")
+    }
+}

@@ -1,0 +1,42 @@
+//! A task's future and then its output, in one allocation.
+
+use pin_project_lite::pin_project;
+use std::any::Any;
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+
+pub(super) trait Body {
+    fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()>;
+
+    /// The `Option` that holds the output, once the future has finished.
+    fn output(self: Pin<&mut Self>) -> Option<&mut dyn Any>;
+}
+
+pub(super) fn new<F: Future + 'static>(future: F) -> Pin<Box<dyn Body>> {
+    Box::pin(Stage::Running { future })
+}
+
+pin_project! {
+    #[project = Projected]
+    enum Stage<F: Future> {
+        Running { #[pin] future: F },
+        Finished { output: Option<F::Output> },
+    }
+}
+
+impl<F: Future + 'static> Body for Stage<F> {
+    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
+        if let Projected::Running { future } = self.as_mut().project() {
+            let output = Some(ready!(future.poll(cx)));
+            self.set(Self::Finished { output });
+        }
+        Poll::Ready(())
+    }
+
+    fn output(self: Pin<&mut Self>) -> Option<&mut dyn Any> {
+        match self.project() {
+            Projected::Running { .. } => None,
+            Projected::Finished { output } => Some(output),
+        }
+    }
+}

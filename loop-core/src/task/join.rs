@@ -1,0 +1,95 @@
+//! Starting a task and waiting for it.
+
+use super::body;
+use super::table::State;
+use crate::current::{self, LoopId};
+use crate::error::{cancelled, loop_is_gone};
+use crate::table::Key;
+use std::marker::PhantomData;
+use std::panic::Location;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+use std::{fmt, io};
+
+/// Runs `future` on the loop. It need not be `Send`.
+///
+/// Each poll is a microtask, the first one too. A waiting task does not hold the loop, but the timer or I/O that it
+/// waits for does.
+#[inline]
+#[track_caller]
+pub fn spawn<F: Future + 'static>(future: F) -> JoinHandle<F::Output> {
+    let core = current::get("spawn");
+    JoinHandle { owner: core.id, key: core.add_task(Location::caller(), Some(body::new(future))), output: PhantomData }
+}
+
+/// The outcome of a task. Dropping the handle leaves the task running.
+///
+/// Awaiting it fails with a [`Panic`](crate::Panic) inside if the task panicked, with `Interrupted` if it was
+/// aborted, and with `NotConnected` if its loop has been dropped. A panic that no one awaits is uncaught.
+pub struct JoinHandle<T> {
+    owner: LoopId,
+    key: Key,
+    output: PhantomData<fn() -> T>,
+}
+
+impl<T> JoinHandle<T> {
+    /// Drops the task's future, unless it has finished. A task that aborts itself runs on to its next wait.
+    pub fn abort(&self) {
+        let Some(core) = self.owner.get() else { return };
+        let mut table = core.tasks.table.borrow_mut();
+        let Some(task) = table.get_mut(self.key) else { return };
+        match task.state {
+            State::Running | State::WokenWhileRunning => task.state = State::AbortedWhileRunning,
+            State::Waiting | State::Queued => {
+                let body = task.body.take();
+                drop(table);
+                core.finish_task(self.key, body, Some(cancelled("task")));
+            }
+            State::AbortedWhileRunning | State::Finished => {}
+        }
+    }
+
+    /// Whether awaiting the handle would end at once.
+    pub fn is_finished(&self) -> bool {
+        let state = self.owner.get().and_then(|core| Some(core.tasks.table.borrow().get(self.key)?.state));
+        state.is_none_or(|state| state == State::Finished)
+    }
+}
+
+impl<T: 'static> Future for JoinHandle<T> {
+    type Output = io::Result<T>;
+
+    fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
+        let core = self.owner.get().ok_or_else(loop_is_gone)?;
+        if !self.is_finished() {
+            let mut joiner = Some(cx.waker().clone());
+            std::mem::swap(&mut core.tasks.table.borrow_mut()[self.key.slot()].joiner, &mut joiner);
+            return Poll::Pending;
+        }
+        let task = core.tasks.table.borrow_mut().remove(self.key);
+        let mut task = task.expect("a `JoinHandle` was polled after it had finished");
+        let output = task.body.as_mut().and_then(|body| body.as_mut().output()?.downcast_mut::<Option<T>>()?.take());
+        Poll::Ready(output.ok_or_else(|| task.failure.expect("a task ends with an output or a failure")))
+    }
+}
+
+impl<T> Drop for JoinHandle<T> {
+    fn drop(&mut self) {
+        let Some(core) = self.owner.get() else { return };
+        let mut table = core.tasks.table.borrow_mut();
+        let Some(task) = table.get_mut(self.key) else { return };
+        let joiner = task.joiner.take();
+        let finished = if task.state == State::Finished { table.remove(self.key) } else { None };
+        drop(table);
+        drop(joiner);
+        if let Some(failure) = finished.and_then(|task| task.failure) {
+            core.unobserved(failure);
+        }
+    }
+}
+
+impl<T> fmt::Debug for JoinHandle<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("JoinHandle").field("is_finished", &self.is_finished()).finish_non_exhaustive()
+    }
+}

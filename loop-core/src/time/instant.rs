@@ -1,0 +1,64 @@
+//! The loop's clock.
+
+use crate::current;
+use std::ops::{Add, Sub};
+use std::time::Duration;
+
+/// Reads the current loop's clock, which is virtual in a simulation.
+#[track_caller]
+pub fn now() -> Instant {
+    current::get("now").now()
+}
+
+/// A reading of a loop's clock. Arithmetic on it saturates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Instant {
+    nanos: u64,
+}
+
+impl Instant {
+    /// Where a backend starts to count.
+    pub const ORIGIN: Self = Self { nanos: 0 };
+
+    /// Where a deadline saturates. No timer is due then.
+    pub(crate) const NEVER: Self = Self { nanos: u64::MAX };
+
+    /// The time since `earlier`, or zero if that is later.
+    #[inline]
+    pub fn duration_since(self, earlier: Self) -> Duration {
+        Duration::from_nanos(self.nanos.saturating_sub(earlier.nanos))
+    }
+
+    /// The time since this reading, by the current loop's clock.
+    #[track_caller]
+    pub fn elapsed(self) -> Duration {
+        current::get("Instant::elapsed").now() - self
+    }
+
+    #[inline]
+    pub(crate) fn plus_millis(self, millis: u64) -> Self {
+        Self { nanos: self.nanos.saturating_add(millis.saturating_mul(1_000_000)) }
+    }
+}
+
+impl Add<Duration> for Instant {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, duration: Duration) -> Self {
+        Self { nanos: self.nanos.saturating_add(duration.as_nanos().try_into().unwrap_or(u64::MAX)) }
+    }
+}
+
+impl Sub for Instant {
+    type Output = Duration;
+
+    fn sub(self, earlier: Self) -> Duration {
+        self.duration_since(earlier)
+    }
+}
+
+#[inline]
+pub(crate) fn round_up_to_millis(duration: Duration) -> u64 {
+    duration.as_secs().saturating_mul(1000).saturating_add(duration.subsec_nanos().div_ceil(1_000_000).into())
+}

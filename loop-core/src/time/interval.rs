@@ -1,0 +1,75 @@
+//! An interval for tasks.
+
+use super::timer::{Action, Timer};
+use crate::current;
+use crate::task::Waiters;
+use futures_core::Stream;
+use std::cell::Cell;
+use std::future::poll_fn;
+use std::panic::Location;
+use std::pin::Pin;
+use std::rc::Rc;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+/// Ticks once every period, the first time one period after the call.
+///
+/// Periods that end while the consumer is busy with something else are counted, and given out without waiting.
+#[track_caller]
+pub fn interval(every: Duration) -> Interval {
+    let periods = Rc::new(Periods::default());
+    let counted = periods.clone();
+    let count = Action::Repeat(Box::new(move |_| {
+        counted.unseen.update(|unseen| unseen + 1);
+        counted.waiters.wake_all();
+    }));
+    Interval { timer: current::get("interval").set_timer(every, Location::caller(), count), periods }
+}
+
+/// Made by [`interval`]. Dropping it clears the timer. As a [`Stream`] it ends only when its loop is dropped.
+#[derive(Debug)]
+#[must_use = "an interval is cleared when it is dropped"]
+pub struct Interval {
+    timer: Timer,
+    periods: Rc<Periods>,
+}
+
+#[derive(Debug, Default)]
+struct Periods {
+    unseen: Cell<u64>,
+    waiters: Waiters,
+}
+
+impl Interval {
+    /// Waits for the end of the next period. Cancelling this loses no tick.
+    ///
+    /// # Panics
+    /// If the loop has been dropped.
+    pub async fn tick(&mut self) {
+        let tick = poll_fn(|cx| Pin::new(&mut *self).poll_next(cx)).await;
+        tick.expect("an `Interval` was polled after its event loop was dropped");
+    }
+
+    /// Sets whether the interval holds the loop, as it does at first.
+    pub fn set_ref(&self, referenced: bool) {
+        self.timer.set_ref(referenced);
+    }
+}
+
+impl Stream for Interval {
+    type Item = ();
+
+    fn poll_next(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<()>> {
+        if let Some(rest) = self.periods.unseen.get().checked_sub(1) {
+            self.periods.unseen.set(rest);
+            return Poll::Ready(Some(()));
+        }
+        if self.timer.owner.get().is_none() { Poll::Ready(None) } else { self.periods.waiters.wait(cx) }
+    }
+}
+
+impl Drop for Interval {
+    fn drop(&mut self) {
+        self.timer.clear();
+    }
+}

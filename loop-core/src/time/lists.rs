@@ -1,0 +1,203 @@
+//! Pending timers, kept as Node keeps them: one first-in first-out list for each delay.
+//!
+//! Only the lists are sorted, so setting or clearing a timer costs the same however many share its delay.
+
+use super::Instant;
+use super::timer::Action;
+use crate::callback::Site;
+use crate::table::{Key, Table};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+/// The slot of a neighbour that does not exist.
+const NONE: u32 = u32::MAX;
+
+#[derive(Default)]
+pub(crate) struct TimerLists {
+    timers: Table<Entry>,
+    lists: Table<List>,
+    by_delay: FxHashMap<u64, ListKey>,
+    by_rank: BTreeMap<Rank, ListKey>,
+    ranks_issued: u64,
+    referenced: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct ListKey(Key);
+
+/// A list's place in line. Clearing or refreshing its first timer leaves this alone, as in Node.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    deadline: Instant,
+    tie_break: u64,
+}
+
+struct List {
+    delay_ms: u64,
+    rank: Rank,
+    first: u32,
+    last: u32,
+}
+
+pub(crate) struct Entry {
+    /// `None` while an interval's callback runs.
+    pub(super) action: Option<Action>,
+    pub(super) site: Site,
+    pub(super) referenced: bool,
+    delay_ms: u64,
+    deadline: Instant,
+    /// These three are slots. A running interval is in no list.
+    list: u32,
+    previous: u32,
+    next: u32,
+}
+
+impl TimerLists {
+    pub(crate) fn holds_loop(&self) -> bool {
+        self.referenced > 0
+    }
+
+    /// When the next pass has something to do.
+    #[inline]
+    pub(crate) fn earliest(&self) -> Option<Instant> {
+        self.by_rank.first_key_value().map(|(rank, _)| rank.deadline).filter(|&deadline| deadline != Instant::NEVER)
+    }
+
+    pub(super) fn insert(&mut self, now: Instant, delay_ms: u64, site: Site, action: Action) -> Key {
+        let action = Some(action);
+        let (list, previous, next) = (NONE, NONE, NONE);
+        let entry = Entry { action, site, referenced: true, delay_ms, deadline: now, list, previous, next };
+        let timer = self.timers.insert(entry);
+        self.referenced += 1;
+        self.append(timer.slot(), now);
+        timer
+    }
+
+    pub(super) fn get(&mut self, timer: Key) -> Option<&mut Entry> {
+        self.timers.get_mut(timer)
+    }
+
+    /// Moves a timer to the back of its list, to count from `start`.
+    pub(super) fn restart(&mut self, timer: Key, start: Instant) -> Option<&mut Entry> {
+        self.timers.get(timer)?;
+        self.unlink(timer);
+        self.append(timer.slot(), start);
+        self.get(timer)
+    }
+
+    pub(super) fn set_ref(&mut self, timer: Key, referenced: bool) {
+        if let Some(entry) = self.timers.get_mut(timer) {
+            let was_referenced = std::mem::replace(&mut entry.referenced, referenced);
+            self.referenced = self.referenced + usize::from(referenced) - usize::from(was_referenced);
+        }
+    }
+
+    /// Takes a timer out. Its list stays, even if it is now empty.
+    pub(super) fn remove(&mut self, timer: Key) -> Option<Entry> {
+        self.timers.get(timer)?;
+        self.unlink(timer);
+        let entry = self.timers.remove(timer)?;
+        self.referenced -= usize::from(entry.referenced);
+        Some(entry)
+    }
+
+    /// Like [`remove`](Self::remove), but a list that a referenced timer leaves empty goes with it.
+    pub(super) fn clear(&mut self, timer: Key) -> Option<Entry> {
+        let entry = self.remove(timer)?;
+        if entry.referenced
+            && let Some(&list) = self.by_delay.get(&entry.delay_ms)
+            && self.lists[list.0.slot()].first == NONE
+        {
+            self.remove_list(list);
+        }
+        Some(entry)
+    }
+
+    /// The list that a pass at `now` serves next.
+    pub(crate) fn due_list(&self, now: Instant) -> Option<ListKey> {
+        let (rank, &list) = self.by_rank.first_key_value()?;
+        is_due(rank.deadline, now).then_some(list)
+    }
+
+    /// The first timer of `list`, if it is due. If not, the list takes a new place in line, or goes if it is empty.
+    pub(crate) fn next_due(&mut self, list: ListKey, now: Instant) -> Option<Key> {
+        let Some(first) = self.timers.key_at(self.lists.get(list.0)?.first) else {
+            self.remove_list(list);
+            return None;
+        };
+        let deadline = self.timers[first.slot()].deadline;
+        if is_due(deadline, now) {
+            return Some(first);
+        }
+        let rank = self.issue_rank(deadline, list);
+        let old_rank = std::mem::replace(&mut self.lists[list.0.slot()].rank, rank);
+        self.by_rank.remove(&old_rank);
+        None
+    }
+
+    pub(crate) fn take_all(&mut self) -> Vec<Entry> {
+        self.lists.take_all();
+        self.by_delay.clear();
+        self.by_rank.clear();
+        self.referenced = 0;
+        self.timers.take_all()
+    }
+
+    fn append(&mut self, slot: u32, start: Instant) {
+        let delay_ms = self.timers[slot].delay_ms;
+        let deadline = start.plus_millis(delay_ms);
+        let list = self.list_for(delay_ms, deadline).0.slot();
+        let previous = std::mem::replace(&mut self.lists[list].last, slot);
+        match previous {
+            NONE => self.lists[list].first = slot,
+            _ => self.timers[previous].next = slot,
+        }
+        let entry = &mut self.timers[slot];
+        (entry.deadline, entry.list, entry.previous, entry.next) = (deadline, list, previous, NONE);
+    }
+
+    pub(super) fn unlink(&mut self, timer: Key) {
+        let entry = &mut self.timers[timer.slot()];
+        let (list, previous, next) = (std::mem::replace(&mut entry.list, NONE), entry.previous, entry.next);
+        if list == NONE {
+            return;
+        }
+        match previous {
+            NONE => self.lists[list].first = next,
+            _ => self.timers[previous].next = next,
+        }
+        match next {
+            NONE => self.lists[list].last = previous,
+            _ => self.timers[next].previous = previous,
+        }
+    }
+
+    fn list_for(&mut self, delay_ms: u64, deadline: Instant) -> ListKey {
+        if let Some(&list) = self.by_delay.get(&delay_ms) {
+            return list;
+        }
+        let list = ListKey(self.lists.next_key());
+        let rank = self.issue_rank(deadline, list);
+        self.lists.insert(List { delay_ms, rank, first: NONE, last: NONE });
+        self.by_delay.insert(delay_ms, list);
+        list
+    }
+
+    fn issue_rank(&mut self, deadline: Instant, list: ListKey) -> Rank {
+        self.ranks_issued += 1;
+        let rank = Rank { deadline, tie_break: self.ranks_issued };
+        self.by_rank.insert(rank, list);
+        rank
+    }
+
+    fn remove_list(&mut self, list: ListKey) {
+        if let Some(list) = self.lists.remove(list.0) {
+            self.by_delay.remove(&list.delay_ms);
+            self.by_rank.remove(&list.rank);
+        }
+    }
+}
+
+fn is_due(deadline: Instant, now: Instant) -> bool {
+    deadline <= now && deadline != Instant::NEVER
+}

@@ -1,0 +1,113 @@
+//! Timers that call back.
+
+use super::lists::Entry;
+use super::round_up_to_millis;
+use crate::callback::Site;
+use crate::current::{self, LoopId};
+use crate::state::Core;
+use crate::table::Key;
+use phaseloop_inline_fn::InlineFn;
+use std::panic::Location;
+use std::task::Waker;
+use std::time::Duration;
+
+/// Runs `f` once `delay` has passed, like `setTimeout`. Timers with the same delay run in the order they were set.
+#[inline]
+#[track_caller]
+pub fn set_timeout(delay: Duration, f: impl FnOnce() + 'static) -> Timer {
+    current::get("set_timeout").set_timer(delay, Location::caller(), Action::once(f))
+}
+
+/// Runs `f` again and again until its timer is cleared, like `setInterval`.
+///
+/// Each period counts from the start of the previous call. Missed periods are not made up.
+#[track_caller]
+pub fn set_interval(every: Duration, f: impl FnMut(Timer) + 'static) -> Timer {
+    current::get("set_interval").set_timer(every, Location::caller(), Action::Repeat(Box::new(f)))
+}
+
+/// A timeout or an interval. Dropping the handle leaves it scheduled.
+///
+/// Once a timer has been cleared, or a timeout's callback has started, the handle is stale and does nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Timer {
+    pub(super) owner: LoopId,
+    key: Key,
+}
+
+impl Timer {
+    /// Cancels the timer and drops its callback. This works until the callback starts, even if the timer is due.
+    pub fn clear(self) {
+        let cleared = self.owner.get().and_then(|core| core.timers.borrow_mut().clear(self.key));
+        drop(cleared);
+    }
+
+    /// Starts the delay afresh, behind the other timers of that delay. Returns `false` if the handle is stale.
+    pub fn refresh(self) -> bool {
+        self.owner.get().is_some_and(|core| core.timers.borrow_mut().restart(self.key, core.now()).is_some())
+    }
+
+    /// Sets whether the timer holds the loop, as it does at first. Either way it fires while the loop runs.
+    pub fn set_ref(self, referenced: bool) {
+        if let Some(core) = self.owner.get() {
+            core.timers.borrow_mut().set_ref(self.key, referenced);
+        }
+    }
+
+    /// Whether the timer holds the loop.
+    pub fn has_ref(self) -> bool {
+        self.with_entry(|entry| entry.referenced).unwrap_or(false)
+    }
+
+    pub(super) fn with_entry<T>(self, f: impl FnOnce(&mut Entry) -> T) -> Option<T> {
+        self.owner.get()?.timers.borrow_mut().get(self.key).map(f)
+    }
+}
+
+/// What a timer does when it fires.
+pub(crate) enum Action {
+    Once(InlineFn),
+    Repeat(Box<dyn FnMut(Timer)>),
+    Wake(Waker),
+}
+
+impl Action {
+    #[inline]
+    pub(crate) fn once(f: impl FnOnce() + 'static) -> Self {
+        Self::Once(InlineFn::new(|()| f()))
+    }
+}
+
+impl Core {
+    pub(crate) fn set_timer(&self, delay: Duration, site: Site, action: Action) -> Timer {
+        let key = self.timers.borrow_mut().insert(self.now(), round_up_to_millis(delay).max(1), site, action);
+        Timer { owner: self.id, key }
+    }
+
+    /// Runs a timer, unless it has been cleared since it was chosen.
+    pub(crate) fn fire(&self, key: Key) {
+        let mut timers = self.timers.borrow_mut();
+        let Some(entry) = timers.get(key) else { return };
+        let (site, Some(action)) = (entry.site, entry.action.take()) else { return };
+        match action {
+            Action::Repeat(_) => timers.unlink(key),
+            _ => drop(timers.remove(key)),
+        }
+        drop(timers);
+        match action {
+            Action::Once(f) => self.guard(site, || f.call(())),
+            Action::Wake(waker) => self.guard(site, || waker.wake()),
+            Action::Repeat(f) => self.repeat(key, site, f),
+        }
+    }
+
+    fn repeat(&self, key: Key, site: Site, mut f: Box<dyn FnMut(Timer)>) {
+        let start = self.now();
+        self.guard(site, || f(Timer { owner: self.id, key }));
+        if let Some(entry) = self.timers.borrow_mut().restart(key, start) {
+            entry.action = Some(Action::Repeat(f));
+            return;
+        }
+        self.guard(site, || drop(f));
+    }
+}

@@ -1,0 +1,114 @@
+//! The settings of a loop.
+
+use crate::backend::Backend;
+use crate::event_loop::Loop;
+use phaseloop_core::scheduler::PhaseScheduler;
+use phaseloop_core::{Config, EventLoop, Panic};
+use phaseloop_pool::PoolSizes;
+use std::{fmt, io};
+
+/// Makes a [`Loop`] with other settings than the default ones. Each number must be at least 1.
+///
+/// ```
+/// let event_loop = phaseloop::Builder::new()
+///     .job_threads(2)
+///     .on_panic(|panic| eprintln!("carrying on after this: {panic}"))
+///     .build()?;
+/// event_loop.run(|| println!("running on {}", phaseloop::backend_name()))?;
+/// # Ok::<(), std::io::Error>(())
+/// ```
+#[derive(Default)]
+#[must_use = "a builder does nothing until `build` is called"]
+pub struct Builder {
+    backend: Backend,
+    scheduler: Option<Box<dyn PhaseScheduler>>,
+    on_panic: Option<Box<dyn FnMut(Panic)>>,
+    pool: PoolSizes,
+    config: Config,
+}
+
+impl Builder {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Chooses the backend. Any but [`Backend::Auto`], the default, takes precedence over `PHASELOOP_BACKEND`.
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend, scheduler: None, ..self }
+    }
+
+    /// Runs the loop on a scheduler of your own, in place of a [`backend`](Self::backend) and its threads.
+    pub fn scheduler(self, scheduler: Box<dyn PhaseScheduler>) -> Self {
+        Self { scheduler: Some(scheduler), ..self }
+    }
+
+    /// Handles panics that no one waits for, like Node's `uncaughtException`.
+    ///
+    /// The handler runs at once, and the loop then carries on with the usual drain. Without a handler, or if it panics
+    /// itself, the panic leaves `run`.
+    pub fn on_panic(self, handler: impl FnMut(Panic) + 'static) -> Self {
+        Self { on_panic: Some(Box::new(handler)), ..self }
+    }
+
+    /// The most threads for [`spawn_blocking`](crate::spawn_blocking). The default is 4. They start on demand.
+    pub fn job_threads(mut self, threads: usize) -> Self {
+        self.pool.jobs = threads;
+        self
+    }
+
+    /// The most threads for file calls. The default is 4. They start on demand.
+    pub fn file_threads(mut self, threads: usize) -> Self {
+        self.pool.files = threads;
+        self
+    }
+
+    /// The most connections that one listener accepts in one turn. The default is 128; Node's is 1.
+    pub fn accepts_per_turn(mut self, connections: u32) -> Self {
+        self.config.accepts_per_turn = connections;
+        self
+    }
+
+    /// The most chunks, of up to 64 KiB, that one stream receives in one turn. The default is 32, as in Node.
+    pub fn reads_per_turn(mut self, chunks: u32) -> Self {
+        self.config.reads_per_turn = chunks;
+        self
+    }
+
+    /// How many bytes a stream queues, in each direction, before it pushes back. The default is 64 KiB, as in Node.
+    pub fn high_water_mark(mut self, bytes: usize) -> Self {
+        self.config.high_water_mark = bytes;
+        self
+    }
+
+    /// How often a task may wake itself or find I/O ready in one drain, before it has to wait for the check phase.
+    /// The default is 64.
+    pub fn task_budget(mut self, polls: u32) -> Self {
+        self.config.task_budget = polls;
+        self
+    }
+
+    /// Starts the backend. Fails if it is not available, or if a setting is zero.
+    #[track_caller]
+    pub fn build(self) -> io::Result<Loop> {
+        for (name, threads) in [("job_threads", self.pool.jobs), ("file_threads", self.pool.files)] {
+            if threads == 0 {
+                return Err(io::Error::new(io::ErrorKind::InvalidInput, format!("`{name}` must be at least 1")));
+            }
+        }
+        let choice = self.scheduler.map_or_else(|| self.backend.choose(self.pool), |scheduler| Ok(scheduler.into()))?;
+        let inner = EventLoop::new(choice.scheduler, self.config)?;
+        if let Some(handler) = self.on_panic {
+            inner.on_panic(handler);
+        }
+        Ok(Loop { inner, passed_over: choice.passed_over })
+    }
+}
+
+impl fmt::Debug for Builder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Builder");
+        fields.field("backend", &self.backend).field("pool", &self.pool).field("config", &self.config);
+        fields.finish_non_exhaustive()
+    }
+}

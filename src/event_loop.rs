@@ -1,0 +1,74 @@
+//! Running a loop.
+
+use crate::{Builder, PassedOver};
+use phaseloop_core::{EventLoop, Exit, Remote};
+use std::io;
+
+/// Runs `main` on a new loop, like a CommonJS script, and then the loop until nothing holds it.
+///
+/// See [`Loop::run`]. Whatever is left at the end is dropped.
+#[track_caller]
+pub fn run(main: impl FnOnce()) -> io::Result<Exit> {
+    Loop::new()?.run(main)
+}
+
+/// Runs `main` on a new loop, like an ES module, until it has finished.
+///
+/// See [`Loop::block_on`]. Whatever is left at the end is dropped: other tasks, timers, and data that is still queued.
+#[track_caller]
+pub fn block_on<F: Future>(main: F) -> io::Result<F::Output> {
+    Loop::new()?.block_on(main)
+}
+
+/// An event loop, which belongs to the thread that made it.
+///
+/// It can be run any number of times, and each run carries on with what the previous one left. Dropping it drops every
+/// callback and task without running it, and closes every socket. It does not wait for a job that is running.
+#[derive(Debug)]
+pub struct Loop {
+    pub(crate) inner: EventLoop,
+    pub(crate) passed_over: Vec<PassedOver>,
+}
+
+impl Loop {
+    /// A loop with the default settings. [`Builder`] has the others.
+    pub fn new() -> io::Result<Self> {
+        Builder::new().build()
+    }
+
+    /// Calls `main`, drains its ticks and then its microtasks, and runs until nothing holds the loop or
+    /// [`stop`](crate::stop) is called.
+    ///
+    /// Fails if the loop is already running, or if the backend cannot wait.
+    ///
+    /// # Panics
+    /// With any panic that no one waits for, unless [`Builder::on_panic`] handles it. The loop can be run again.
+    #[track_caller]
+    pub fn run(&self, main: impl FnOnce()) -> io::Result<Exit> {
+        self.inner.run(main)
+    }
+
+    /// Runs until `main` has finished and the drain in which it did so is over. The loop stays alive until then.
+    ///
+    /// `main` starts as a microtask, so its microtasks come before its ticks. It fails and panics as
+    /// [`run`](Self::run) does, and also fails if the loop is stopped first. A panic in `main` always leaves this call.
+    #[track_caller]
+    pub fn block_on<F: Future>(&self, main: F) -> io::Result<F::Output> {
+        self.inner.block_on(main)
+    }
+
+    /// A handle for other threads, as from [`remote`](crate::remote).
+    pub fn remote(&self) -> Remote {
+        self.inner.remote()
+    }
+
+    /// The backend, as from [`backend_name`](crate::backend_name).
+    pub fn backend_name(&self) -> &'static str {
+        self.inner.backend_name()
+    }
+
+    /// The backends that [`Backend::Auto`](crate::Backend::Auto) would have preferred, and why it could not use them.
+    pub fn passed_over(&self) -> &[PassedOver] {
+        &self.passed_over
+    }
+}

@@ -1,0 +1,59 @@
+//! Node.js's event loop as a Rust library.
+//!
+//! Callbacks and futures run on one thread, in Node's order, on io_uring, epoll or kqueue.
+//!
+//! ```
+//! use phaseloop::{next_tick, queue_microtask, set_timeout};
+//! use std::time::Duration;
+//!
+//! phaseloop::run(|| {
+//!     set_timeout(Duration::ZERO, || println!("4. timer"));
+//!     queue_microtask(|| println!("3. microtask"));
+//!     next_tick(|| println!("2. tick"));
+//!     println!("1. main");
+//! })?;
+//! # Ok::<(), std::io::Error>(())
+//! ```
+//!
+//! [`run`] starts like a CommonJS script and [`block_on`] like an ES module. Inside either, both callbacks and futures
+//! can be used. Work that ends later is a [`Request`], which can be awaited or given a callback:
+//!
+//! ```
+//! let manifest = phaseloop::block_on(async { phaseloop::fs::read("Cargo.toml").await })??;
+//! assert!(manifest.starts_with(b"[package]"));
+//! # Ok::<(), std::io::Error>(())
+//! ```
+//!
+//! The free functions act on the loop that is running on this thread, and panic if there is none. A handle acts on
+//! the loop that made it; once that is gone, it does nothing or gives an error.
+//!
+//! # Features
+//!
+//! `epoll`, `iouring` and `kqueue` are on by default, and each adds a candidate [`Backend`]. `sim` adds a virtual clock
+//! for tests.
+
+#![forbid(unsafe_code)]
+
+mod backend;
+mod builder;
+mod event_loop;
+
+pub use backend::{Backend, PassedOver};
+pub use builder::Builder;
+pub use event_loop::{Loop, block_on, run};
+
+pub use phaseloop_core::task::{JoinHandle, spawn};
+pub use phaseloop_core::time::{
+    Elapsed, Instant, Interval, Sleep, Timeout, Timer, interval, now, set_interval, set_timeout, sleep, timeout,
+};
+pub use phaseloop_core::{
+    Canceller, Exit, Immediate, ImmediateFuture, KeepAlive, Panic, Phase, Remote, Request, backend_name, current_phase,
+    current_turn, immediate, keep_alive, next_tick, on_before_exit, os_error_code, queue_microtask, remote,
+    set_immediate, spawn_blocking, stop,
+};
+#[doc(inline)]
+pub use phaseloop_core::{fs, net, scheduler, scheduler::PhaseScheduler, stream};
+
+#[cfg(feature = "sim")]
+#[doc(inline)]
+pub use phaseloop_sim as sim;
