@@ -5,7 +5,7 @@ use crate::buffers::Buffers;
 use crate::doorbell::{DOORBELL, Doorbell};
 use crate::files::{FileRead, LONGEST_READ, Next};
 use crate::operation::{Incoming, Kind, Once, Operation};
-use crate::ring::{Completion, Ring};
+use crate::ring::{Completion, Ring, explain};
 use io_uring::{opcode, squeue, types};
 use phaseloop_core::scheduler::{Control, Event, FileOp, IoId, Op, OpId, PhaseScheduler, Reply, Wait};
 use phaseloop_core::time::Instant;
@@ -65,6 +65,8 @@ impl IoUring {
         let mut ring = Ring::new(sizes)?;
         let doorbell = Doorbell::new()?;
         doorbell.arm(&mut ring);
+        // A seccomp profile may allow a ring to be made but not entered, and now is the time to find out.
+        ring.enter(Some(Duration::ZERO)).map_err(explain)?;
         Ok(Self {
             buffers: Buffers::register(&ring, sizes.buffers)?,
             ring,

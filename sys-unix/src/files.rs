@@ -35,6 +35,9 @@ pub(crate) fn prepare(op: FileOp, open: impl FnOnce(IoId) -> io::Result<Arc<File
 
 fn read_at(file: &File, offset: u64, len: usize) -> io::Result<Vec<u8>> {
     let mut data = Vec::new();
+    if len == 0 {
+        return Ok(data);
+    }
     data.try_reserve_exact(len)?;
     rustix::io::retry_on_intr(|| rustix::io::pread(file, spare_capacity(&mut data), offset))?;
     data.shrink_to_fit();

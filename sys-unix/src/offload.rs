@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::task::Waker;
 
 /// A call that may block.
@@ -26,7 +27,9 @@ impl Work for Call {
     type Output = (OpId, io::Result<Finished>);
 
     fn run(self) -> Self::Output {
-        (self.0, self.1())
+        // Without an answer, the loop would wait forever.
+        let result = catch_unwind(AssertUnwindSafe(self.1));
+        (self.0, result.unwrap_or_else(|_| Err(io::Error::other("the call panicked on its pool thread"))))
     }
 }
 

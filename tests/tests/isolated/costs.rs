@@ -1,0 +1,122 @@
+//! What things cost, in allocations, wake-ups and system calls.
+
+use crate::{fail, heap};
+use futures::{AsyncReadExt, AsyncWriteExt};
+use phaseloop::{
+    current_turn, immediate, next_tick, queue_microtask, set_immediate, set_timeout, sleep, spawn_blocking,
+};
+use phaseloop_tests::net::{listen, pair, with_blocking_peer};
+use phaseloop_tests::{Rig, apply, every_backend, in_own_process, ms, on_variants, pattern, real_backends};
+use std::hint::black_box;
+use std::io::Write;
+
+macro_rules! on_iouring {
+    ($($function:tt)*) => { on_variants! { [iouring: IoUring] $($function)* } };
+}
+
+/// How often the threads of this process have been woken or have given way.
+fn context_switches() -> u64 {
+    let threads = std::fs::read_dir("/proc/self/task").unwrap();
+    let statuses: String =
+        threads.flat_map(|task| std::fs::read_to_string(task.unwrap().path().join("status"))).collect();
+    let counts = statuses.lines().filter_map(|line| line.strip_prefix("voluntary_ctxt_switches:"));
+    counts.map(|count| count.trim().parse::<u64>().unwrap()).sum()
+}
+
+#[apply(real_backends)]
+fn an_idle_loop_and_its_pool_sleep(rig: &Rig) {
+    let cpu_time = || std::time::Duration::try_from(rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime));
+    in_own_process(&[], || {
+        rig.block_on(async {
+            let ((listener, _), _connection) = (listen(), pair().await);
+            listener.on_connection(|_, _| ());
+            spawn_blocking(|| ()).await.unwrap();
+            phaseloop::fs::metadata(".").await.unwrap();
+            sleep(ms(100)).await;
+            let (turn, switches, cpu) = (current_turn(), context_switches(), cpu_time().unwrap());
+            sleep(ms(500)).await;
+            assert!(cpu_time().unwrap() - cpu < ms(50), "something spins");
+            assert!(context_switches() - switches <= 8 && current_turn() - turn <= 2, "something keeps waking");
+        });
+    });
+}
+
+#[apply(on_iouring)]
+fn an_idle_turn_makes_no_system_call(rig: &Rig) {
+    in_own_process(&[], || {
+        let event_loop = rig.build();
+        let main = async {
+            let ((listener, _), _connection) = (listen(), pair().await);
+            listener.on_connection(|_, _| ());
+            sleep(ms(10)).await;
+            fail(&[libc::SYS_io_uring_enter], libc::EIO);
+            for _ in 0..1000 {
+                immediate().await;
+            }
+            rig.log.say("1000 turns");
+            sleep(ms(1000)).await;
+        };
+        // The sleep does need the call, which shows that it was intercepted.
+        assert_eq!(event_loop.block_on(main).unwrap_err().raw_os_error(), Some(libc::EIO));
+        rig.log.expect(&["1000 turns"]);
+    });
+}
+
+#[apply(every_backend)]
+fn small_callbacks_need_no_allocation(rig: &Rig) {
+    rig.block_on(async {
+        set_timeout(ms(1_000_000), || ());
+        let mut allocations = 0;
+        // The first round makes the queues grow.
+        for _ in 0..2 {
+            let (before, captured) = (heap::allocations(), [0usize; 3]);
+            for _ in 0..1000 {
+                next_tick(move || _ = black_box(captured));
+                queue_microtask(move || _ = black_box(captured));
+                set_immediate(move || _ = black_box(captured));
+                set_timeout(ms(1_000_000), move || _ = black_box(captured)).clear();
+            }
+            immediate().await;
+            allocations = heap::allocations() - before;
+        }
+        assert_eq!(allocations, 0);
+    });
+}
+
+#[apply(real_backends)]
+fn an_idle_connection_holds_no_buffer(rig: &Rig) {
+    rig.block_on(async {
+        let (mut kept, data, mut buffer) = (Vec::with_capacity(202), pattern(20_000), vec![0; 20_000]);
+        let mut before = 0;
+        for round in 0..202 {
+            let (mut client, server) = pair().await;
+            server.on_data(|server, data| _ = server.send(data).unwrap());
+            client.write_all(&data).await.unwrap();
+            client.read_exact(&mut buffer).await.unwrap();
+            kept.push((client, server));
+            // By then the buffers that the whole loop shares exist.
+            if round == 1 {
+                before = heap::bytes();
+            }
+        }
+        let per_connection = (heap::bytes() - before) / 400;
+        assert!(per_connection < 1024, "{per_connection} bytes");
+    });
+}
+
+#[apply(real_backends)]
+fn a_stream_that_is_not_read_holds_little_and_starves_no_other(rig: &Rig) {
+    rig.block_on(async {
+        let ((mut stalled, mut peer), (mut a, mut b)) = (with_blocking_peer().await, pair().await);
+        let writer = std::thread::spawn(move || peer.write_all(&pattern(64 << 20)));
+        let before = heap::bytes();
+        for _ in 0..50 {
+            a.write_all(b"ping").await.unwrap();
+            b.read_exact(&mut [0; 4]).await.unwrap();
+            stalled.read_exact(&mut [0; 10_000]).await.unwrap();
+            sleep(ms(1)).await;
+        }
+        assert!(!writer.is_finished());
+        assert!(heap::bytes() - before < 4 << 20, "{} bytes", heap::bytes() - before);
+    });
+}

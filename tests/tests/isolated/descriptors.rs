@@ -1,0 +1,123 @@
+//! Descriptors are neither leaked nor fatal to run out of.
+
+use futures::{AsyncReadExt, FutureExt};
+use phaseloop::fs::{self, File};
+use phaseloop::net::{TcpListener, TcpStream};
+use phaseloop::{current_turn, immediate, sleep};
+use phaseloop_tests::net::{listen, pair, with_blocking_peer};
+use phaseloop_tests::{Rig, apply, in_own_process, ms, real_backends};
+use rustix::process::{Resource, Rlimit, setrlimit};
+use std::io::{ErrorKind, Write};
+use std::net;
+use std::process::Command;
+
+fn open_descriptors() -> usize {
+    std::fs::read_dir("/proc/self/fd").unwrap().count()
+}
+
+#[apply(real_backends)]
+fn cancelled_operations_leak_none(rig: &Rig) {
+    in_own_process(&[], || {
+        let event_loop = rig.build();
+        let before = open_descriptors();
+        let main = async {
+            for round in 0..300 {
+                let (listener, address) = listen();
+                let (open, read, connect) =
+                    (File::open("Cargo.toml"), fs::read("Cargo.toml"), TcpStream::connect(address));
+                let _client = net::TcpStream::connect(address).unwrap();
+                listener.accept().now_or_never();
+                for _ in 0..round % 3 {
+                    immediate().await;
+                }
+                [open.canceller(), read.canceller(), connect.canceller()]
+                    .into_iter()
+                    .for_each(|request| request.cancel());
+            }
+        };
+        event_loop.block_on(main).unwrap();
+        event_loop.run(|| ()).unwrap();
+        event_loop.block_on(async { sleep(ms(5)).await }).unwrap();
+        assert_eq!(open_descriptors(), before);
+    });
+}
+
+#[apply(real_backends)]
+fn dropping_a_busy_loop_frees_them_all_and_its_port(rig: &Rig) {
+    in_own_process(&[], || {
+        let before = open_descriptors();
+        for _ in 0..20 {
+            let (address, mut peer, kept) = rig.block_on(async {
+                let ((listener, address), (stream, peer)) = (listen(), with_blocking_peer().await);
+                listener.on_connection(|_, _| ());
+                stream.send(&vec![0; 8 << 20]).unwrap();
+                let file = File::open("Cargo.toml").await.unwrap();
+                drop(TcpStream::connect(address));
+                (address, peer, (listener, stream, file))
+            });
+            _ = peer.write_all(b"too late");
+            drop((net::TcpListener::bind(address).unwrap(), peer));
+            // A pool thread that is on its way out may hold the doorbell a moment longer.
+            while open_descriptors() > before {
+                std::thread::sleep(ms(1));
+            }
+            drop(kept);
+        }
+    });
+}
+
+#[apply(real_backends)]
+fn closing_a_listener_frees_its_port_at_once(rig: &Rig) {
+    in_own_process(&[], || {
+        rig.block_on(async {
+            let (mut listener, address) = listen();
+            for _ in 0..100 {
+                listener.on_connection(|_, _| ());
+                immediate().await;
+                listener.close();
+                assert_eq!(net::TcpStream::connect(address).unwrap_err().kind(), ErrorKind::ConnectionRefused);
+                listener = TcpListener::bind(address).unwrap();
+            }
+        });
+    });
+}
+
+#[apply(real_backends)]
+fn none_reaches_a_child(rig: &Rig) {
+    let in_child = || Command::new("ls").arg("/proc/self/fd").output().unwrap().stdout;
+    in_own_process(&[], || {
+        let before = in_child();
+        rig.block_on(async {
+            let _open = (listen(), pair().await, File::open("Cargo.toml").await.unwrap());
+            let _half_read = fs::read("Cargo.toml");
+            immediate().await;
+            assert_eq!(in_child(), before);
+        });
+    });
+}
+
+#[apply(real_backends)]
+fn at_the_limit_a_listener_reports_rests_and_recovers(rig: &Rig) {
+    in_own_process(&[], || {
+        rig.block_on(async {
+            let ((listener, address), (mut a, b)) = (listen(), pair().await);
+            let _waiting = [(); 3].map(|()| net::TcpStream::connect(address).unwrap());
+            setrlimit(Resource::Nofile, Rlimit { current: Some(64), maximum: Some(64) }).unwrap();
+            let hoard: Vec<_> = std::iter::from_fn(|| std::fs::File::open("/dev/null").ok()).collect();
+            let turn = current_turn();
+            for _ in 0..3 {
+                assert_eq!(listener.accept().await.unwrap_err().raw_os_error(), Some(libc::EMFILE));
+                b.send(b"x").unwrap();
+                a.read_exact(&mut [0]).await.unwrap();
+            }
+            assert!(current_turn() - turn < 30, "the loop spins");
+            let refused = TcpStream::connect(address).await.unwrap_err();
+            assert_eq!(phaseloop::os_error_code(&refused), Some(libc::EMFILE));
+            drop(hoard);
+            let mut accepted = 0;
+            while accepted < 3 {
+                accepted += usize::from(listener.accept().await.is_ok());
+            }
+        });
+    });
+}
