@@ -78,3 +78,11 @@ macro_rules! real_backends {
         $crate::on_variants! { [epoll: Epoll, iouring: IoUring, tiny_rings: TinyRings, kqueue: Kqueue] $($function)* }
     };
 }
+
+/// Compiles and runs the examples in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/backends.md")]
+#[doc = include_str!("../../docs/io.md")]
+#[doc = include_str!("../../docs/testing.md")]
+struct Manual;
