@@ -4,15 +4,9 @@ use crate::buffers::GROUP;
 use crate::files::FileRead;
 use io_uring::{opcode, squeue, types};
 use phaseloop_core::scheduler::IoId;
-use phaseloop_unix::socket::SEND_FLAGS;
 use socket2::{SockAddr, Socket};
 use std::os::fd::{AsRawFd, RawFd};
-
-/// `IORING_RECVSEND_POLL_FIRST`: wait for room before trying.
-const POLL_FIRST: u16 = 1;
-
-/// The kernel reports a result as an `i32`.
-const LONGEST_SEND: usize = i32::MAX as usize;
+use std::ptr::null_mut;
 
 pub(crate) struct Operation {
     pub(crate) kind: Kind,
@@ -21,14 +15,34 @@ pub(crate) struct Operation {
 
 pub(crate) enum Kind {
     Incoming(Incoming),
+    Blocked(Box<Blocked>),
     Once(Box<Once>),
 }
 
 /// An operation with one event.
 pub(crate) enum Once {
     Connect { socket: Socket, address: SockAddr },
-    Send { fd: RawFd, data: Vec<u8>, from: usize },
     File(FileRead),
+}
+
+/// A send that waits for room.
+///
+/// The ring takes a peer's half-close for readiness in every direction. A send of its own would then retry without
+/// end, and at last take a kernel thread. A multishot poll reports that once, and goes on waiting.
+pub(crate) struct Blocked {
+    pub(crate) io: IoId,
+    pub(crate) data: Vec<u8>,
+    pub(crate) from: usize,
+}
+
+impl Blocked {
+    pub(crate) fn entry(&self, fd: RawFd) -> squeue::Entry {
+        opcode::PollAdd::new(types::Fd(fd), libc::POLLOUT as u32).multi(true).build()
+    }
+
+    pub(crate) fn is_ended_by(&self, events: usize) -> bool {
+        events & (libc::POLLOUT | libc::POLLERR | libc::POLLHUP) as usize != 0
+    }
 }
 
 /// An accept or a receive. Whenever its entry ends for no fault, it gets a new one.
@@ -57,13 +71,14 @@ impl Incoming {
     }
 
     pub(crate) fn entry(&mut self, fd: RawFd, multishot: bool) -> squeue::Entry {
-        self.is_multishot = multishot;
-        let fd = types::Fd(fd);
-        match (self.accepts, multishot) {
-            (true, _) => opcode::AcceptMulti::new(fd).flags(libc::SOCK_NONBLOCK | libc::SOCK_CLOEXEC).build(),
+        self.is_multishot = multishot && self.per_turn > 1;
+        let (fd, flags) = (types::Fd(fd), libc::SOCK_NONBLOCK | libc::SOCK_CLOEXEC);
+        match (self.accepts, self.is_multishot) {
+            (true, true) => opcode::AcceptMulti::new(fd).flags(flags).build(),
+            (true, false) => opcode::Accept::new(fd, null_mut(), null_mut()).flags(flags).build(),
             (false, true) => opcode::RecvMulti::new(fd, GROUP).build(),
             (false, false) => {
-                let receive = opcode::Recv::new(fd, std::ptr::null_mut(), 0).buf_group(GROUP);
+                let receive = opcode::Recv::new(fd, null_mut(), 0).buf_group(GROUP);
                 receive.build().flags(squeue::Flags::BUFFER_SELECT)
             }
         }
@@ -75,11 +90,6 @@ impl Once {
         match self {
             Self::Connect { socket, address } => {
                 opcode::Connect::new(types::Fd(socket.as_raw_fd()), address.as_ptr().cast(), address.len()).build()
-            }
-            Self::Send { fd, data, from } => {
-                let rest = &data[*from..];
-                let send = opcode::Send::new(types::Fd(*fd), rest.as_ptr(), rest.len().min(LONGEST_SEND) as u32);
-                send.flags(SEND_FLAGS).ioprio(POLL_FIRST).build()
             }
             Self::File(read) => read.entry(),
         }

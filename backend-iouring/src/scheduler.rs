@@ -4,7 +4,7 @@ use crate::RingSizes;
 use crate::buffers::Buffers;
 use crate::doorbell::{DOORBELL, Doorbell};
 use crate::files::{FileRead, LONGEST_READ, Next};
-use crate::operation::{Incoming, Kind, Once, Operation};
+use crate::operation::{Blocked, Incoming, Kind, Once, Operation};
 use crate::ring::{Completion, Ring, explain};
 use io_uring::{opcode, squeue, types};
 use phaseloop_core::scheduler::{Control, Event, FileOp, IoId, Op, OpId, PhaseScheduler, Reply, Wait};
@@ -42,7 +42,6 @@ pub(crate) struct IoUring {
 
 struct Source {
     socket: Socket,
-    is_listener: bool,
     /// Its data comes faster than it is taken. One enter of a multishot receive can empty the socket's whole buffer
     /// into ours, so it gets single receives until one comes back short.
     is_flooding: bool,
@@ -50,7 +49,7 @@ struct Source {
 
 impl Source {
     fn new(socket: Socket) -> Self {
-        Self { socket, is_listener: false, is_flooding: false }
+        Self { socket, is_flooding: false }
     }
 }
 
@@ -83,6 +82,7 @@ impl IoUring {
     fn start(&mut self, id: OpId, mut kind: Kind) -> io::Result<()> {
         let entry = match &mut kind {
             Kind::Once(once) => once.entry(),
+            Kind::Blocked(blocked) => blocked.entry(self.system.socket(blocked.io)?.socket.as_raw_fd()),
             Kind::Incoming(incoming) => {
                 let source = self.system.socket(incoming.io)?;
                 if !incoming.accepts && self.buffers.is_empty() {
@@ -121,9 +121,14 @@ impl IoUring {
         }
         let id = OpId::from_bits(completion.user_data)?;
         let Kind::Incoming(incoming) = &mut self.operations.get_mut(&id)?.kind else {
-            let Operation { kind: Kind::Once(once), is_cancelled } = self.operations.remove(&id)? else { return None };
-            let result = self.complete_once(id, *once, is_cancelled, completion).transpose()?;
-            return Some(Event::last(id, result));
+            let Operation { kind, is_cancelled } = self.operations.remove(&id)?;
+            let result = match kind {
+                Kind::Once(once) => self.complete_once(id, *once, is_cancelled, completion),
+                Kind::Blocked(_) if is_cancelled => Ok(Some(Reply::Cancelled)),
+                Kind::Blocked(blocked) => self.unblock(id, blocked, completion),
+                Kind::Incoming(_) => unreachable!(),
+            };
+            return Some(Event::last(id, result.transpose()?));
         };
         let (io, accepts) = (incoming.io, incoming.accepts);
         if !incoming.spend(self.turn) {
@@ -192,6 +197,30 @@ impl IoUring {
         }
     }
 
+    /// `None` if there is still no room. The poll points to no memory, so the operation need not outlast it.
+    fn unblock(&mut self, id: OpId, blocked: Box<Blocked>, completion: Completion) -> io::Result<Option<Reply>> {
+        let sent = match completion.count() {
+            Err(error) if !was_interrupted(&error) => Err(error),
+            Ok(events) if blocked.is_ended_by(events) => {
+                self.system.try_write(blocked.io, &[IoSlice::new(&blocked.data[blocked.from..])])
+            }
+            _ => Err(io::ErrorKind::WouldBlock.into()),
+        };
+        match (sent.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock), completion.has_more()) {
+            (true, true) => {
+                _ = self.operations.insert(id, Operation { kind: Kind::Blocked(blocked), is_cancelled: false })
+            }
+            (true, false) => self.start(id, Kind::Blocked(blocked))?,
+            (false, is_armed) => {
+                if is_armed {
+                    Self::interrupt(&mut self.ring, id);
+                }
+                return sent.map(|count| Some(Reply::Sent { data: blocked.data, count }));
+            }
+        }
+        Ok(None)
+    }
+
     /// `None` if the operation has another step to go.
     fn complete_once(
         &mut self,
@@ -205,7 +234,6 @@ impl IoUring {
         }
         match once {
             Once::Connect { socket, .. } => completion.count().and_then(|_| self.adopt(socket)).map(Some),
-            Once::Send { data, .. } => completion.count().map(|count| Some(Reply::Sent { data, count })),
             // SAFETY: a read has one entry at a time.
             Once::File(read) => match unsafe { read.advance(completion) }? {
                 Next::Finish(reply) => Ok(Some(reply)),
@@ -239,8 +267,7 @@ impl PhaseScheduler for IoUring {
     }
 
     fn control(&mut self, request: Control<'_>) -> io::Result<Reply> {
-        let is_listener = matches!(request, Control::Listen(_));
-        self.system.control(request, |socket, _| Ok(Source { is_listener, ..Source::new(socket) }))
+        self.system.control(request, |socket, _| Ok(Source::new(socket)))
     }
 
     fn submit(&mut self, id: OpId, op: Op) -> io::Result<()> {
@@ -248,12 +275,11 @@ impl PhaseScheduler for IoUring {
             Op::Accept { io, per_turn } => self.start(id, Kind::Incoming(Incoming::new(io, true, per_turn))),
             Op::Receive { io, per_turn } => self.start(id, Kind::Incoming(Incoming::new(io, false, per_turn))),
             Op::Connect(address) => {
-                self.start_once(id, Once::Connect { socket: socket::tcp(&address)?, address: address.into() })
+                self.start_once(id, Once::Connect { socket: socket::tcp(&address)?, address: address.into() })?;
+                self.flush();
+                Ok(())
             }
-            Op::Send { io, data, from } => {
-                let fd = self.system.socket(io)?.socket.as_raw_fd();
-                self.start_once(id, Once::Send { fd, data, from })
-            }
+            Op::Send { io, data, from } => self.start(id, Kind::Blocked(Box::new(Blocked { io, data, from }))),
             Op::File(FileOp::ReadAt { io, offset, len }) if len <= LONGEST_READ => {
                 self.start_once(id, Once::File(FileRead::at(self.system.file(io)?, offset, len)))
             }
@@ -300,12 +326,11 @@ impl PhaseScheduler for IoUring {
     }
 
     fn close(&mut self, io: IoId) {
-        let Some(Source { socket, is_listener, .. }) = self.system.remove(io) else { return };
+        let Some(Source { socket, .. }) = self.system.remove(io) else { return };
         // SAFETY: the entry owns the descriptor now. It follows all that use the number, and their cancels.
         unsafe { self.ring.push(quiet(opcode::Close::new(types::Fd(socket.into_raw_fd())).build())) };
-        if is_listener {
-            self.flush();
-        }
+        // The peer sees the close now, even if the loop goes on to block.
+        self.flush();
     }
 
     fn recycle(&mut self, buffer: Vec<u8>) {

@@ -13,7 +13,7 @@ use crate::table::Table;
 use crate::task::Tasks;
 use crate::ticks::Microtask;
 use crate::time::{Instant, TimerLists};
-use crate::turn::Phase;
+use crate::turn::{Phase, Progress};
 use std::cell::{Cell, RefCell, RefMut};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -50,6 +50,7 @@ pub(crate) struct Core {
 
     pub(crate) is_running: Cell<bool>,
     pub(crate) phase: Cell<Phase>,
+    pub(crate) progress: Progress,
     pub(crate) turn: Cell<u64>,
     /// Counts finished drains. A budget that was spent under an earlier count is whole again.
     pub(crate) drain: Cell<u64>,
@@ -81,6 +82,7 @@ impl Core {
             fatal: Cell::new(None),
             is_running: Cell::new(false),
             phase: Cell::new(Phase::Main),
+            progress: Progress::default(),
             turn: Cell::new(0),
             drain: Cell::new(0),
             flushes_in_drain: Cell::new(0),

@@ -6,11 +6,12 @@ use crate::state::Core;
 use crate::task::MainTask;
 use crate::ticks::Microtask;
 use crate::time::{Instant, ListKey, round_up_to_millis};
+use std::cell::Cell;
 use std::time::Duration;
 use std::{fmt, io};
 
 /// How often pending callbacks may renew themselves after poll, as in libuv.
-const PENDING_ROUNDS_AFTER_POLL: usize = 8;
+const PENDING_ROUNDS_AFTER_POLL: u8 = 8;
 
 /// The longest wait that every kernel interface can express.
 const LONGEST_WAIT: Duration = Duration::from_millis(i32::MAX as u64);
@@ -58,6 +59,32 @@ pub(crate) enum Halt {
 
 type Step = Result<(), Halt>;
 
+/// How far the turn has come. It outlives a run, so that short runs, one after another, starve no phase.
+pub(crate) struct Progress {
+    place: Cell<Place>,
+    /// What is left of the batch of pending callbacks or immediates.
+    left: Cell<usize>,
+    /// The one reading of the clock that a timers pass uses.
+    pass_began: Cell<Instant>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Place {
+    BetweenTurns,
+    Pending,
+    Poll,
+    PendingAgain(u8),
+    Check,
+    Close,
+    Timers,
+}
+
+impl Default for Progress {
+    fn default() -> Self {
+        Self { place: Place::BetweenTurns.into(), left: 0.into(), pass_began: Instant::ORIGIN.into() }
+    }
+}
+
 /// One run of a loop.
 pub(crate) struct Driver<'a> {
     pub(crate) core: &'a Core,
@@ -79,10 +106,14 @@ impl Driver<'_> {
     }
 
     fn run_while_alive(&mut self) -> Step {
+        let place = &self.core.progress.place;
         if !self.core.is_alive() {
+            place.set(Place::BetweenTurns);
             return Ok(());
         }
-        self.timers()?;
+        if place.get() == Place::BetweenTurns {
+            self.timers()?;
+        }
         loop {
             self.turn()?;
             if !self.core.is_alive() {
@@ -91,37 +122,66 @@ impl Driver<'_> {
         }
     }
 
+    /// One turn, or the rest of the one that the previous run left.
     fn turn(&mut self) -> Step {
-        self.core.turn.update(|turn| turn + 1);
-        self.pending(1)?;
+        if self.core.progress.place.get() == Place::BetweenTurns {
+            self.core.turn.update(|turn| turn + 1);
+        }
+        self.pending(Place::Pending)?;
         self.poll()?;
-        self.pending(PENDING_ROUNDS_AFTER_POLL)?;
+        self.pending_again()?;
         self.check()?;
         self.close()?;
         self.timers()
     }
 
-    fn pending(&mut self, rounds: usize) -> Step {
-        self.core.phase.set(Phase::Pending);
-        for _ in 0..rounds {
-            let queued = self.core.pending.len();
-            if queued == 0 {
-                break;
-            }
-            for callback in (0..queued).map_while(|_| self.core.pending.pop()) {
+    /// Moves on to `place`, and says whether it is new there, and so has to fix a batch. `None` if it is past it.
+    #[inline]
+    fn reach(&self, place: Place, phase: Phase) -> Option<bool> {
+        let previous = Some(self.core.progress.place.get()).filter(|&previous| previous <= place)?;
+        self.core.progress.place.set(place);
+        self.core.phase.set(phase);
+        Some(previous != place)
+    }
+
+    /// Calls what is left of the batch. `next` gives `None` for a callback that has been cleared.
+    #[inline]
+    fn call_batch(&mut self, next: impl Fn() -> Option<Callback>) -> Step {
+        let left = &self.core.progress.left;
+        while left.get() > 0 {
+            left.update(|left| left - 1);
+            if let Some(callback) = next() {
                 self.call(callback)?;
             }
         }
         Ok(())
     }
 
+    #[inline]
+    fn pending(&mut self, round: Place) -> Step {
+        let core = self.core;
+        let Some(is_new) = self.reach(round, Phase::Pending) else { return Ok(()) };
+        if is_new {
+            core.progress.left.set(core.pending.len());
+        }
+        self.call_batch(|| core.pending.pop())
+    }
+
+    fn pending_again(&mut self) -> Step {
+        let core = self.core;
+        let mut rounds = (0..PENDING_ROUNDS_AFTER_POLL).take_while(|_| !core.pending.is_empty());
+        rounds.try_for_each(|round| self.pending(Place::PendingAgain(round)))
+    }
+
     fn poll(&mut self) -> Step {
         let core = self.core;
-        core.phase.set(Phase::Poll);
-        let wait = self.wait();
-        core.scheduler().poll_phase(wait).map_err(Halt::Failed)?;
-        core.mailbox.collect(&core.mail);
-        self.heed_stop()?;
+        let Some(is_new) = self.reach(Place::Poll, Phase::Poll) else { return Ok(()) };
+        if is_new {
+            let wait = self.wait();
+            core.scheduler().poll_phase(wait).map_err(Halt::Failed)?;
+            core.mailbox.collect(&core.mail);
+            self.heed_stop()?;
+        }
         while let Some(event) = core.next_event() {
             core.dispatch(event);
             self.drain()?;
@@ -146,21 +206,18 @@ impl Driver<'_> {
     }
 
     fn check(&mut self) -> Step {
-        self.core.phase.set(Phase::Check);
-        let queued = self.core.immediates.borrow().len();
-        for _ in 0..queued {
-            let uncleared = self.core.immediates.borrow_mut().pop();
-            if let Some(callback) = uncleared {
-                self.call(callback)?;
-            }
+        let core = self.core;
+        let Some(is_new) = self.reach(Place::Check, Phase::Check) else { return Ok(()) };
+        if is_new {
+            core.progress.left.set(core.immediates.borrow().len());
         }
-        Ok(())
+        self.call_batch(|| core.immediates.borrow_mut().pop())
     }
 
     fn close(&mut self) -> Step {
         let core = self.core;
-        core.phase.set(Phase::Close);
-        if !core.closed.is_empty() {
+        let Some(is_new) = self.reach(Place::Close, Phase::Close) else { return Ok(()) };
+        if is_new && !core.closed.is_empty() {
             core.closed.take_all().into_iter().rev().for_each(|callback| core.closing.push(callback));
         }
         while let Some(callback) = core.closing.pop() {
@@ -169,16 +226,23 @@ impl Driver<'_> {
         Ok(())
     }
 
-    /// One pass. As in Node, what comes next is chosen before the drain that follows a timer.
     fn timers(&mut self) -> Step {
-        let core = self.core;
-        core.phase.set(Phase::Timers);
-        if core.timers.borrow().earliest().is_none() {
-            return Ok(());
+        let (core, progress) = (self.core, &self.core.progress);
+        let is_new = self.reach(Place::Timers, Phase::Timers) == Some(true);
+        if core.timers.borrow().earliest().is_some() {
+            if is_new {
+                progress.pass_began.set(core.now());
+            }
+            self.pass(progress.pass_began.get())?;
         }
-        let now = core.now();
+        progress.place.set(Place::BetweenTurns);
+        Ok(())
+    }
+
+    /// As in Node, what comes next is chosen before the drain that follows a timer.
+    fn pass(&mut self, now: Instant) -> Step {
         loop {
-            let list = core.timers.borrow().due_list(now);
+            let list = self.core.timers.borrow().due_list(now);
             self.drain()?;
             let Some(list) = list else { return Ok(()) };
             self.timers_of(list, now)?;

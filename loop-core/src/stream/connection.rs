@@ -8,9 +8,14 @@ use crate::resource::{Handle, Registration, Resource};
 use crate::scheduler::{Event, IoId};
 use crate::state::Core;
 use crate::task::Waiters;
+use crate::time::{Action, Timer};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::io;
 use std::rc::Rc;
+use std::time::Duration;
+
+/// How long a stream that was ended and dropped waits for the peer to end too.
+const LINGER_LIMIT: Duration = Duration::from_secs(30);
 
 /// A counted handle to a stream of any kind.
 pub(super) type Stream = Handle<Connection>;
@@ -38,6 +43,7 @@ pub(super) struct Hooks {
     pub(super) on_finish: Hook<EventFn>,
     pub(super) on_error: Hook<EventFn>,
     pub(super) on_close: Hook<EventFn>,
+    linger_limit: Cell<Option<Timer>>,
 }
 
 /// Picks one of the [`Hooks`].
@@ -71,7 +77,8 @@ impl Connection {
         self.close_was_reported.set(true);
         self.on_data.clear();
         if let Some(hooks) = self.hooks.get() {
-            let Hooks { on_end, on_drain, on_finish, on_error, on_close } = &**hooks;
+            let Hooks { on_end, on_drain, on_finish, on_error, on_close, linger_limit } = &**hooks;
+            linger_limit.take().into_iter().for_each(Timer::clear);
             [on_end, on_drain, on_finish, on_error, on_close].into_iter().for_each(Hook::clear);
         }
     }
@@ -148,6 +155,18 @@ impl Stream {
         }
     }
 
+    /// Discards input until the peer ends too. Input that meets a closed socket resets the connection, and with it
+    /// whatever the kernel has not delivered yet.
+    fn linger(&self, core: &Core) {
+        self.set_data_callback(Sited::new(|_: &Self, _: &[u8]| ()));
+        self.set_paused(false);
+        let stream = self.clone();
+        let give_up = Action::once(move || stream.registration.core().into_iter().for_each(|core| stream.close(&core)));
+        let limit = core.set_timer(LINGER_LIMIT, self.registration.site, give_up);
+        limit.set_ref(false);
+        self.hooks.get_or_init(Box::default).linger_limit.set(Some(limit));
+    }
+
     fn queue_close_report(&self, core: &Core) {
         let closing = Closing(self.clone());
         core.closed.push(Core::callback_with(self.registration.site, move |core| {
@@ -181,9 +200,12 @@ impl Resource for Connection {
 
     /// With data still to send, this comes again when that has gone.
     fn on_release(self: Rc<Self>, core: &Core) {
-        if !self.reading.borrow().has_data_callback() && !self.writing.borrow().has_unsent_data() {
-            Stream::new(self).close(core);
+        if self.reading.borrow().has_data_callback() || self.writing.borrow().has_unsent_data() {
+            return;
         }
+        let stream = Stream::new(self);
+        let must_linger = stream.writing.borrow().is_finished() && !stream.reading.borrow().peer_has_ended();
+        if must_linger { stream.linger(core) } else { stream.close(core) }
     }
 
     fn abandon(&self) {

@@ -20,7 +20,10 @@ impl<Kind> AsyncRead for ByteStream<Kind> {
 impl<Kind> AsyncBufRead for ByteStream<Kind> {
     fn poll_fill_buf(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<&[u8]>> {
         let this = self.get_mut();
-        this.lent = ready!(budgeted(cx, |cx| this.stream.poll_unread(cx)))?;
+        // Bytes are charged for once. If not, they could use up the budget for writing them on, again and again.
+        let is_charged = !std::mem::take(&mut this.lent).is_empty();
+        let unread = |cx: &mut Context<'_>| this.stream.poll_unread(cx);
+        this.lent = ready!(if is_charged { unread(cx) } else { budgeted(cx, unread) })?;
         Poll::Ready(Ok(this.lent.unread()))
     }
 

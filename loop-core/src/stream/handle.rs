@@ -19,7 +19,9 @@ use std::{fmt, io};
 /// that is past the high-water mark, receiving stops.
 ///
 /// It closes when both sides have ended, on any error, or on [`destroy`](Self::destroy). Left with neither a handle
-/// nor a data callback, it sends what is queued and closes. Callbacks are given the stream, so they need no handle.
+/// nor a data callback, it sends what is queued and closes. If it has been ended, it first discards input until the
+/// peer ends too, for up to 30 seconds, so that a reset cannot cut its reply short. Callbacks are given the stream, so
+/// they need no handle.
 pub struct ByteStream<Kind> {
     pub(super) stream: Stream,
     /// What `poll_fill_buf` last returned.

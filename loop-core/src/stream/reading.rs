@@ -42,6 +42,10 @@ impl Reading {
         self.has_data_callback
     }
 
+    pub(super) fn peer_has_ended(&self) -> bool {
+        self.end != End::NotYet
+    }
+
     pub(super) fn end_was_reported(&self) -> bool {
         self.end == End::Reported
     }

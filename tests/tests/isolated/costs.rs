@@ -120,3 +120,39 @@ fn a_stream_that_is_not_read_holds_little_and_starves_no_other(rig: &Rig) {
         assert!(heap::bytes() - before < 4 << 20, "{} bytes", heap::bytes() - before);
     });
 }
+
+#[apply(real_backends)]
+fn writing_to_a_half_closed_peer_that_does_not_read_costs_no_turns_and_no_threads(rig: &Rig) {
+    let threads = || std::fs::read_dir("/proc/self/task").unwrap().count();
+    in_own_process(&[], || {
+        rig.block_on(async {
+            let ((queued, first), (mut awaited, second)) = (with_blocking_peer().await, with_blocking_peer().await);
+            [&first, &second].into_iter().for_each(|peer| peer.shutdown(std::net::Shutdown::Write).unwrap());
+            let before = threads();
+            queued.send(&pattern(24 << 20)).unwrap();
+            phaseloop::spawn(async move { awaited.write_all(&pattern(24 << 20)).await });
+            sleep(ms(300)).await;
+            let turn = current_turn();
+            sleep(ms(100)).await;
+            assert!(current_turn() - turn < 20, "the loop spins");
+            assert_eq!(threads(), before);
+        });
+    });
+}
+
+#[apply(real_backends)]
+fn tasks_that_gave_up_on_a_stream_are_forgotten(rig: &Rig) {
+    rig.block_on(async {
+        let ((stream, _peer), mut before) = (pair().await, 0);
+        for round in 0..2000 {
+            let mut stream = stream.clone();
+            let reader = phaseloop::spawn(async move { stream.read(&mut [0]).await });
+            immediate().await;
+            reader.abort();
+            if round == 100 {
+                before = heap::bytes();
+            }
+        }
+        assert!(heap::bytes() - before < 2000, "{} bytes", heap::bytes() - before);
+    });
+}

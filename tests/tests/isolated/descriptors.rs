@@ -121,3 +121,18 @@ fn at_the_limit_a_listener_reports_rests_and_recovers(rig: &Rig) {
         });
     });
 }
+
+#[apply(real_backends)]
+fn connections_that_no_one_takes_wait_with_the_kernel(rig: &Rig) {
+    in_own_process(&[], || {
+        let main = async {
+            let (listener, address) = listen();
+            let _clients = [(); 50].map(|()| net::TcpStream::connect(address).unwrap());
+            let before = open_descriptors();
+            let _first = listener.accept().await.unwrap();
+            sleep(ms(20)).await;
+            assert!(open_descriptors() - before <= 3, "{} accepted", open_descriptors() - before);
+        };
+        rig.builder().accepts_per_turn(1).build().unwrap().block_on(main).unwrap();
+    });
+}

@@ -207,3 +207,40 @@ fn a_chain_of_ticks_has_no_budget(rig: &Rig) {
     });
     rig.log.expect(&["last tick", "microtask"]);
 }
+
+#[apply(every_backend)]
+fn a_run_finishes_the_turn_that_the_previous_one_left(rig: &Rig) {
+    let (log, busy, event_loop) = (rig.log, rig.busy(), rig.build());
+    let main = || {
+        set_immediate(move || {
+            set_timeout(ms(1), log.says("timer"));
+            set_immediate(log.says("next batch"));
+            busy(3);
+            stop();
+        });
+        set_immediate(log.says("same batch"));
+    };
+    event_loop.run(main).unwrap();
+    log.expect(&[]);
+    event_loop.run(|| ()).unwrap();
+    log.expect(&["same batch", "timer", "next batch"]);
+}
+
+#[apply(every_backend)]
+fn short_runs_one_after_another_starve_no_phase(rig: &Rig) {
+    let (log, busy) = (rig.log, rig.busy());
+    let overdue_sleep = async || {
+        let sleep = sleep(ms(1));
+        busy(2);
+        sleep.await;
+    };
+    let event_loop = rig.build();
+    event_loop.block_on(async { set_immediate(log.says("immediate")) }).unwrap();
+    (0..3).for_each(|_| event_loop.block_on(overdue_sleep()).unwrap());
+    log.expect(&["immediate"]);
+
+    event_loop.block_on(async { set_immediate(log.says("immediate")) }).unwrap();
+    event_loop.remote().post(|| _ = set_immediate(|| ())).unwrap();
+    (0..3).for_each(|_| event_loop.block_on(async { phaseloop::spawn_blocking(|| ()).await }).unwrap().unwrap());
+    log.expect(&["immediate"]);
+}

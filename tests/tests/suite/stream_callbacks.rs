@@ -377,3 +377,34 @@ fn an_unreferenced_stream_does_not_hold_the_loop(rig: &Rig) {
     assert_eq!(stream.send(b"late").unwrap_err().to_string(), "the event loop has been dropped");
     assert_eq!(peer.read(&mut [0]).unwrap(), 0);
 }
+
+#[apply(real_backends)]
+fn a_stream_that_is_ended_and_dropped_delivers_all_despite_unread_input(rig: &Rig) {
+    let (log, received) = (rig.log, shared(None));
+    run_after(&rig.build(), async move {
+        let (stream, mut peer) = with_blocking_peer().await;
+        peer.write_all(&[0; 200_000]).unwrap();
+        stream.send(&pattern(LARGE)).unwrap();
+        stream.end();
+        log_close(&stream, log);
+        received.set(Some(thread::spawn(move || {
+            let mut data = Vec::new();
+            peer.read_to_end(&mut data).map(|_| data)
+        })));
+    });
+    assert!(received.take().unwrap().join().unwrap().unwrap() == pattern(LARGE));
+    log.expect(&["close Ok(()) in close"]);
+}
+
+#[apply(real_backends)]
+fn connecting_and_closing_reach_the_peer_at_the_call(rig: &Rig) {
+    rig.block_on(async {
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let connecting = TcpStream::connect(listener.local_addr().unwrap());
+        let (mut peer, _) = listener.accept().unwrap();
+        let stream = connecting.await.unwrap();
+        sleep(ms(1)).await;
+        stream.destroy();
+        assert_eq!(peer.read(&mut [0]).unwrap(), 0);
+    });
+}

@@ -169,3 +169,28 @@ fn io_that_is_always_ready_spends_the_budget(rig: &Rig) {
     });
     log.expect(&["64"]);
 }
+
+#[apply(real_backends)]
+fn a_copy_gets_on_with_the_smallest_budget(rig: &Rig) {
+    let main = async {
+        let ((mut client, source), (mut sink, server)) = (pair().await, pair().await);
+        client.write_all(b"through").await.and(client.close().await).unwrap();
+        futures::io::copy_buf(source, &mut sink).await.and(sink.close().await).unwrap();
+        read_all(server).await
+    };
+    assert_eq!(rig.builder().task_budget(1).build().unwrap().block_on(main).unwrap(), b"through");
+}
+
+#[apply(real_backends)]
+fn many_tasks_can_wait_for_one_stream(rig: &Rig) {
+    rig.block_on(async {
+        let (client, server) = pair().await;
+        let read = |mut server: TcpStream| spawn(async move { server.read_exact(&mut [0]).await.unwrap() });
+        let readers: Vec<_> = (0..100).map(|_| read(server.clone())).collect();
+        sleep(ms(1)).await;
+        let latecomer = read(server);
+        sleep(ms(1)).await;
+        client.send(&[0; 101]).unwrap();
+        assert!(join_all(readers).await.iter().all(Result::is_ok) && latecomer.await.is_ok());
+    });
+}
