@@ -2,9 +2,10 @@
 
 use crate::backend::Backend;
 use crate::event_loop::Loop;
-use phaseloop_core::scheduler::PhaseScheduler;
+use phaseloop_core::scheduler::{PhaseScheduler, Resolver};
 use phaseloop_core::{Config, EventLoop, Panic};
 use phaseloop_pool::PoolSizes;
+use std::net::IpAddr;
 use std::{fmt, io};
 
 /// Makes a [`Loop`] with other settings than the default ones. Each number must be at least 1.
@@ -63,6 +64,18 @@ impl Builder {
         self
     }
 
+    /// The most threads for looking up host names. The default is 4. They start on demand.
+    pub fn lookup_threads(mut self, threads: usize) -> Self {
+        self.pool.lookups = threads;
+        self
+    }
+
+    /// Finds the addresses of hosts with `resolve` in place of the system's `getaddrinfo`. It may block.
+    pub fn resolver(mut self, resolve: impl Fn(&str) -> io::Result<Vec<IpAddr>> + Send + Sync + 'static) -> Self {
+        self.config.resolver = Some(Resolver::new(resolve));
+        self
+    }
+
     /// The most connections that one listener accepts in one turn. The default is 128; Node's is 1.
     pub fn accepts_per_turn(mut self, connections: u32) -> Self {
         self.config.accepts_per_turn = connections;
@@ -91,7 +104,8 @@ impl Builder {
     /// Starts the backend. Fails if it is not available, or if a setting is zero.
     #[track_caller]
     pub fn build(self) -> io::Result<Loop> {
-        for (name, threads) in [("job_threads", self.pool.jobs), ("file_threads", self.pool.files)] {
+        let PoolSizes { jobs, files, lookups, .. } = self.pool;
+        for (name, threads) in [("job_threads", jobs), ("file_threads", files), ("lookup_threads", lookups)] {
             if threads == 0 {
                 return Err(io::Error::new(io::ErrorKind::InvalidInput, format!("`{name}` must be at least 1")));
             }

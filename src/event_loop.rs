@@ -23,7 +23,8 @@ pub fn block_on<F: Future>(main: F) -> io::Result<F::Output> {
 /// An event loop, which belongs to the thread that made it.
 ///
 /// It can be run any number of times, and each run carries on with what the previous one left. Dropping it drops every
-/// callback and task without running it, and closes every socket. It does not wait for a job that is running.
+/// callback and task without running it, closes every socket and terminates its workers. It does not wait for those, nor for
+/// a job that is running, and child processes run on.
 #[derive(Debug)]
 pub struct Loop {
     pub(crate) inner: EventLoop,

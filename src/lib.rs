@@ -30,13 +30,16 @@
 //! # Features
 //!
 //! `epoll`, `iouring` and `kqueue` are on by default, and each adds a candidate [`Backend`]. `sim` adds a virtual clock
-//! for tests.
+//! for tests. `hyper` adds the `hyper` module, and `tokio` gives streams and files tokio's I/O traits.
 
 #![forbid(unsafe_code)]
 
 mod backend;
 mod builder;
 mod event_loop;
+
+#[cfg(feature = "hyper")]
+pub mod hyper;
 
 pub use backend::{Backend, PassedOver};
 pub use builder::Builder;
@@ -48,11 +51,13 @@ pub use phaseloop_core::time::{
 };
 pub use phaseloop_core::{
     Canceller, Exit, Immediate, ImmediateFuture, KeepAlive, Panic, Phase, Remote, Request, backend_name, current_phase,
-    current_turn, immediate, keep_alive, next_tick, on_before_exit, os_error_code, queue_microtask, remote,
+    current_turn, exit, immediate, keep_alive, next_tick, on_before_exit, os_error_code, queue_microtask, remote,
     set_immediate, spawn_blocking, stop,
 };
 #[doc(inline)]
-pub use phaseloop_core::{fs, net, scheduler, scheduler::PhaseScheduler, stream};
+pub use phaseloop_core::{
+    fs, net, os, process, scheduler, scheduler::PhaseScheduler, signal, stdio, stream, worker, worker::Worker,
+};
 
 #[cfg(feature = "sim")]
 #[doc(inline)]

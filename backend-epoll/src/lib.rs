@@ -20,11 +20,7 @@ const DOORBELL: Token = Token(usize::MAX);
 
 /// Creates the backend.
 pub fn scheduler(sizes: PoolSizes) -> io::Result<Box<dyn PhaseScheduler>> {
-    let poll = Poll::new()?;
-    let registry = Rc::new(poll.registry().try_clone()?);
-    let doorbell = Arc::new(Doorbell(mio::Waker::new(&registry, DOORBELL)?)).into();
-    let epoll = Epoll { poll, registry, doorbell, events: Events::with_capacity(EVENTS_PER_TURN) };
-    Ok(Box::new(ReadinessScheduler::new(epoll, sizes)))
+    ReadinessScheduler::<Epoll>::start(sizes)
 }
 
 struct Epoll {
@@ -36,6 +32,13 @@ struct Epoll {
 
 impl Poller for Epoll {
     type Watched = Watched;
+
+    fn new() -> io::Result<Self> {
+        let poll = Poll::new()?;
+        let registry = Rc::new(poll.registry().try_clone()?);
+        let doorbell = Arc::new(Doorbell(mio::Waker::new(&registry, DOORBELL)?)).into();
+        Ok(Self { poll, registry, doorbell, events: Events::with_capacity(EVENTS_PER_TURN) })
+    }
 
     fn name(&self) -> &'static str {
         "epoll"

@@ -1,4 +1,4 @@
-//! The provided-buffer ring, from which the kernel takes a buffer only when data has arrived.
+//! A provided-buffer ring, from which the kernel takes a buffer only when data has arrived.
 
 use crate::ring::{Ring, explain};
 use io_uring::types::BufRingEntry;
@@ -6,7 +6,14 @@ use phaseloop_unix::CHUNK_SIZE;
 use rustix::mm::{MapFlags, ProtFlags, mmap_anonymous, munmap};
 use std::{io, mem, ptr};
 
-pub(crate) const GROUP: u16 = 0;
+pub(crate) const STREAMS: u16 = 0;
+/// A group of their own, so that a flood of datagrams cannot take the buffers of the streams.
+pub(crate) const DATAGRAMS: u16 = 1;
+
+/// The largest datagram, behind the kernel's header and the sender's address.
+pub(crate) const DATAGRAM_SIZE: usize = CHUNK_SIZE + 64;
+
+const MOST_DATAGRAM_BUFFERS: u16 = 256;
 
 const FIRST_BUFFERS: usize = 8;
 
@@ -17,30 +24,49 @@ const FIRST_BUFFERS: usize = 8;
 pub(crate) struct Buffers {
     entries: *mut BufRingEntry,
     capacity: u16,
+    size: usize,
     tail: u16,
+    grew_in_turn: Option<u32>,
     /// By buffer id. The kernel may write to their spare capacity.
     provided: Vec<Vec<u8>>,
     spare: Vec<u8>,
 }
 
 impl Buffers {
-    pub(crate) fn register(ring: &Ring, capacity: u16) -> io::Result<Self> {
+    pub(crate) fn for_streams(ring: &Ring, capacity: u16) -> io::Result<Self> {
+        Self::register(ring, STREAMS, capacity, CHUNK_SIZE)
+    }
+
+    pub(crate) fn for_datagrams(ring: &Ring, capacity: u16) -> io::Result<Self> {
+        Self::register(ring, DATAGRAMS, capacity.min(MOST_DATAGRAM_BUFFERS), DATAGRAM_SIZE)
+    }
+
+    fn register(ring: &Ring, group: u16, capacity: u16, size: usize) -> io::Result<Self> {
         let protection = ProtFlags::READ | ProtFlags::WRITE;
         // SAFETY: a new mapping, at an address of the kernel's choice, overlaps nothing.
         let entries = unsafe { mmap_anonymous(ptr::null_mut(), size_for(capacity), protection, MapFlags::PRIVATE)? };
-        let buffers = Self { entries: entries.cast(), capacity, tail: 0, provided: Vec::new(), spare: Vec::new() };
+        let (tail, grew_in_turn, provided, spare) = Default::default();
+        let buffers = Self { entries: entries.cast(), capacity, size, tail, grew_in_turn, provided, spare };
         // SAFETY: the mapping has room for `capacity` entries, and the kernel pins its pages.
-        unsafe { ring.raw.submitter().register_buf_ring_with_flags(entries as u64, capacity, GROUP, 0) }
+        unsafe { ring.raw.submitter().register_buf_ring_with_flags(entries as u64, capacity, group, 0) }
             .map_err(explain)?;
         Ok(buffers)
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.provided.is_empty()
+    pub(crate) fn provide_first(&mut self) {
+        if self.provided.is_empty() {
+            self.grow();
+        }
+    }
+
+    pub(crate) fn grow_once_in(&mut self, turn: u32) {
+        if self.grew_in_turn.replace(turn) != Some(turn) {
+            self.grow();
+        }
     }
 
     /// Doubles the number of buffers, as far as the ring has room.
-    pub(crate) fn grow(&mut self) {
+    fn grow(&mut self) {
         let wanted = (self.provided.len() * 2).max(FIRST_BUFFERS).min(self.capacity.into());
         for id in self.provided.len()..wanted {
             self.provided.push(Vec::new());
@@ -72,12 +98,12 @@ impl Buffers {
 
     fn provide(&mut self, id: u16) {
         let buffer = &mut self.provided[usize::from(id)];
-        buffer.reserve_exact(CHUNK_SIZE);
+        buffer.reserve_exact(self.size);
         // SAFETY: the index is inside the mapping. No more buffers exist than entries, so the kernel has finished with
         // this entry, and does not look at it again before the tail moves.
         let entry = unsafe { &mut *self.entries.add(usize::from(self.tail % self.capacity)) };
         entry.set_addr(buffer.as_mut_ptr() as u64);
-        entry.set_len(CHUNK_SIZE as u32);
+        entry.set_len(self.size as u32);
         entry.set_bid(id);
         self.tail = self.tail.wrapping_add(1);
         // SAFETY: the ring is registered, and the one new entry is complete.

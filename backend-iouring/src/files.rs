@@ -1,8 +1,9 @@
-//! Reads through the ring. Cached data is copied inside the submitting call, with no other thread to wake.
+//! The file calls that the ring can finish inside the submitting call, with no other thread to wake: opening for
+//! reading, and reading what is cached.
 
 use crate::ring::Completion;
 use io_uring::{opcode, squeue, types};
-use phaseloop_core::scheduler::Reply;
+use phaseloop_core::scheduler::{FileOp, IoId, OpenFileOp, Reply};
 use phaseloop_unix::{Blocking, Finished};
 use rustix::event::{PollFd, PollFlags, poll};
 use std::ffi::CString;
@@ -10,36 +11,47 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::FileTypeExt;
 use std::path::Path;
 use std::sync::Arc;
 
 /// That copy blocks the loop, so anything longer goes to the pool.
-pub(crate) const LONGEST_READ: usize = 256 * 1024;
+const LONGEST_READ: usize = 256 * 1024;
 
 const FIRST_READ: usize = 8 * 1024;
 
 /// As an offset, this means the file's own position.
 const CURRENT_POSITION: u64 = u64::MAX;
 
-pub(crate) enum FileRead {
+pub(crate) enum FileCall {
     At { file: Arc<File>, offset: u64, data: Vec<u8> },
-    Opening(CString),
+    Open { path: CString, reads_all: bool },
     Whole { file: File, data: Vec<u8> },
 }
 
 pub(crate) enum Next {
-    Submit(FileRead),
+    Submit(FileCall),
     Offload(Blocking),
+    Opened(File),
     Finish(Reply),
 }
 
-impl FileRead {
-    pub(crate) fn at(file: Arc<File>, offset: u64, len: usize) -> Self {
-        Self::At { file, offset, data: Vec::with_capacity(len) }
-    }
-
-    pub(crate) fn whole(path: &Path) -> Option<Self> {
-        CString::new(path.as_os_str().as_bytes()).ok().map(Self::Opening)
+impl FileCall {
+    /// `None` for a call that belongs on the pool.
+    pub(crate) fn for_the_ring(op: &FileOp, find: impl FnOnce(IoId) -> Option<Arc<File>>) -> Option<Self> {
+        let open = |path: &Path, reads_all| {
+            Some(Self::Open { path: CString::new(path.as_os_str().as_bytes()).ok()?, reads_all })
+        };
+        match *op {
+            FileOp::Read(ref path) => open(path, true),
+            FileOp::Open(ref path, flags) if flags.is_read_only() => open(path, false),
+            FileOp::On(io, OpenFileOp::Read(offset, len @ 1..=LONGEST_READ)) => Some(Self::At {
+                file: find(io)?,
+                offset: offset.unwrap_or(CURRENT_POSITION),
+                data: Vec::with_capacity(len),
+            }),
+            _ => None,
+        }
     }
 
     /// The entry for the next step. It points to the heap, so `self` may move.
@@ -52,7 +64,7 @@ impl FileRead {
         match self {
             Self::At { file, offset, data } => read(file, data, *offset),
             Self::Whole { file, data } => read(file, data, CURRENT_POSITION),
-            Self::Opening(path) => {
+            Self::Open { path, .. } => {
                 let open = opcode::OpenAt::new(types::Fd(libc::AT_FDCWD), path.as_ptr());
                 open.flags(libc::O_RDONLY | libc::O_CLOEXEC).build()
             }
@@ -68,10 +80,14 @@ impl FileRead {
             unsafe { data.set_len(data.len() + count) };
         }
         Ok(match self {
-            Self::Opening(_) => {
+            Self::Open { reads_all, .. } => {
                 // SAFETY: the result of an open is a descriptor that nothing else owns.
                 let file = unsafe { File::from_raw_fd(completion.result) };
-                Next::Submit(Self::Whole { file, data: Vec::with_capacity(FIRST_READ) })
+                if reads_all {
+                    Next::Submit(Self::Whole { file, data: Vec::with_capacity(FIRST_READ) })
+                } else {
+                    opened(file)?
+                }
             }
             Self::At { data, .. } => finish(data),
             Self::Whole { file, data } if data.is_empty() || data.len() >= LONGEST_READ => {
@@ -92,11 +108,22 @@ fn finish(mut data: Vec<u8>) -> Next {
     Next::Finish(Reply::Bytes(data))
 }
 
+fn opened(file: File) -> io::Result<Next> {
+    Ok(match file.metadata()?.file_type().is_fifo() {
+        true => Next::Offload(Box::new(|| wait_for_writer(&file).map(|()| Finished::Opened(file)))),
+        false => Next::Opened(file),
+    })
+}
+
 fn read_rest_on_pool(mut file: File, mut data: Vec<u8>) -> Next {
     Next::Offload(Box::new(move || {
-        // The ring opens a FIFO without waiting for a writer, so that it looks empty. This does the waiting.
-        rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(&file, PollFlags::IN)], None))?;
+        wait_for_writer(&file)?;
         file.read_to_end(&mut data)?;
         Ok(Finished::Reply(Reply::Bytes(data)))
     }))
+}
+
+/// The ring opens a named pipe without waiting for a writer, so that it looks empty.
+fn wait_for_writer(file: &File) -> io::Result<()> {
+    Ok(rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(file, PollFlags::IN)], None)).map(drop)?)
 }

@@ -8,9 +8,11 @@
 mod buffers;
 mod doorbell;
 mod files;
-mod operation;
+mod incoming;
+mod once;
 mod ring;
 mod scheduler;
+mod waiting;
 
 use phaseloop_core::scheduler::PhaseScheduler;
 use phaseloop_unix::PoolSizes;

@@ -1,11 +1,15 @@
 //! The submission and completion queues.
 
 use crate::RingSizes;
-use io_uring::types::{SubmitArgs, Timespec};
-use io_uring::{IoUring, cqueue, squeue};
+use io_uring::types::{self, SubmitArgs, Timespec};
+use io_uring::{IoUring, cqueue, opcode, squeue};
 use std::collections::VecDeque;
 use std::io;
+use std::os::fd::{IntoRawFd, OwnedFd};
 use std::time::Duration;
+
+/// The user data of an entry whose completion does not matter. No operation has this id.
+const IGNORED: u64 = 0;
 
 /// What the kernel says about an entry.
 #[derive(Clone, Copy)]
@@ -24,6 +28,10 @@ impl Completion {
     /// The provided buffer that the kernel took.
     pub(crate) fn buffer(self) -> Option<u16> {
         cqueue::buffer_select(self.flags)
+    }
+
+    pub(crate) fn was_interrupted(self) -> bool {
+        matches!(-self.result, libc::ECANCELED | libc::EINTR)
     }
 
     pub(crate) fn count(self) -> io::Result<usize> {
@@ -57,6 +65,16 @@ impl Ring {
     /// submitted.
     pub(crate) unsafe fn push(&mut self, entry: squeue::Entry) {
         self.queued.push_back(entry);
+    }
+
+    /// Ends an entry early.
+    pub(crate) fn interrupt(&mut self, user_data: u64) {
+        self.queued.push_back(quiet(opcode::AsyncCancel::new(user_data).build()));
+    }
+
+    /// Closes a descriptor after the entries that use its number, and their cancels.
+    pub(crate) fn close(&mut self, fd: OwnedFd) {
+        self.queued.push_back(quiet(opcode::Close::new(types::Fd(fd.into_raw_fd())).build()));
     }
 
     /// Submits what is queued and waits for a completion. With a zero timeout and nothing to do, it makes no system
@@ -120,6 +138,10 @@ impl Ring {
         }
         self.queued.is_empty()
     }
+}
+
+fn quiet(entry: squeue::Entry) -> squeue::Entry {
+    entry.user_data(IGNORED).flags(squeue::Flags::SKIP_SUCCESS)
 }
 
 /// Adds the likely cause to an error from setting a ring up.

@@ -24,11 +24,7 @@ const IS_KQUEUE: bool = cfg!(any(
 
 /// Creates the backend.
 pub fn scheduler(sizes: PoolSizes) -> io::Result<Box<dyn PhaseScheduler>> {
-    let poller = Arc::new(polling::Poller::new()?);
-    if !poller.supports_edge() {
-        return Err(io::Error::new(io::ErrorKind::Unsupported, "this system's poller is not edge-triggered"));
-    }
-    Ok(Box::new(ReadinessScheduler::new(Kqueue { poller, events: Events::new() }, sizes)))
+    ReadinessScheduler::<Kqueue>::start(sizes)
 }
 
 struct Kqueue {
@@ -38,6 +34,14 @@ struct Kqueue {
 
 impl Poller for Kqueue {
     type Watched = Watched;
+
+    fn new() -> io::Result<Self> {
+        let poller = Arc::new(polling::Poller::new()?);
+        if !poller.supports_edge() {
+            return Err(io::Error::new(io::ErrorKind::Unsupported, "this system's poller is not edge-triggered"));
+        }
+        Ok(Self { poller, events: Events::new() })
+    }
 
     fn name(&self) -> &'static str {
         if IS_KQUEUE { "kqueue" } else { "polling" }

@@ -1,8 +1,8 @@
 //! A phaseloop backend with a virtual clock and scripted completions, so that a test of order never sleeps.
 //!
 //! The clock stands still while callbacks run, and jumps to the next timer or completion when the loop waits. Jobs run
-//! on the loop's thread, at the moment they complete. File calls get the answers of the script. Sockets are not
-//! simulated: they fail with `Unsupported`.
+//! on the loop's thread, at the moment they complete. File calls and lookups get the answers of the script.
+//! Sockets, pipes, signals, children and workers are not simulated: they fail with `Unsupported`.
 
 #![forbid(unsafe_code)]
 
@@ -49,9 +49,9 @@ impl Simulator {
         self.0.elapsed.get()
     }
 
-    /// Adds to the script. Each job or file call that starts takes the oldest completion that is left.
+    /// Adds to the script. Each job, file call or lookup that starts takes the oldest completion that is left.
     ///
-    /// With none left, a job completes in the next poll phase and a file call is `Unsupported`.
+    /// With none left, a job completes in the next poll phase and the others are `Unsupported`.
     pub fn script(&self, completion: Completion) {
         self.0.script.borrow_mut().push_back(completion);
     }

@@ -11,6 +11,7 @@ use std::task::{Wake, Waker};
 use std::time::Duration;
 
 const NAME: &str = "sim";
+const NOT_SIMULATED: &str = "sockets, pipes, signals, children or workers";
 
 pub(crate) struct Simulated {
     world: Simulator,
@@ -47,6 +48,10 @@ impl Simulated {
         self.in_flight.insert(position, InFlight { id, ends_at, job, result });
     }
 
+    fn scripted(&self) -> io::Result<Completion> {
+        self.world.next_completion().ok_or_else(|| unsupported(NAME, "unscripted files or lookups"))
+    }
+
     fn time_to_skip(&self, wait: Wait) -> io::Result<Duration> {
         if self.notified.0.load(Ordering::SeqCst) || !self.batch.is_empty() {
             return Ok(Duration::ZERO);
@@ -76,15 +81,18 @@ impl PhaseScheduler for Simulated {
         self.notified.clone().into()
     }
 
-    fn control(&mut self, _: Control<'_>) -> io::Result<Reply> {
-        Err(unsupported(NAME, "sockets"))
+    fn control(&mut self, request: Control<'_>) -> io::Result<Reply> {
+        let (Control::File(_) | Control::Lookup(..)) = request else { return Err(unsupported(NAME, NOT_SIMULATED)) };
+        let Completion { delay, result } = self.scripted()?;
+        self.world.advance(delay);
+        result
     }
 
     fn submit(&mut self, id: OpId, op: Op) -> io::Result<()> {
         let (job, completion) = match op {
             Op::Job(job) => (Some(job), self.world.next_completion().unwrap_or(Completion::after(Duration::ZERO))),
-            Op::File(_) => (None, self.world.next_completion().ok_or_else(|| unsupported(NAME, "unscripted files"))?),
-            _ => return Err(unsupported(NAME, "sockets")),
+            Op::File(_) | Op::Lookup(_) => (None, self.scripted()?),
+            _ => return Err(unsupported(NAME, NOT_SIMULATED)),
         };
         self.schedule(id, job, completion);
         Ok(())
@@ -98,7 +106,7 @@ impl PhaseScheduler for Simulated {
     }
 
     fn try_write(&mut self, _: IoId, _: &[IoSlice<'_>]) -> io::Result<usize> {
-        Err(unsupported(NAME, "sockets"))
+        Err(unsupported(NAME, NOT_SIMULATED))
     }
 
     fn poll_phase(&mut self, wait: Wait) -> io::Result<()> {

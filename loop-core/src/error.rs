@@ -32,9 +32,10 @@ pub fn os_error_code(error: &io::Error) -> Option<i32> {
 
 /// A copy of an error that several callers have to see.
 pub(crate) fn duplicate(error: &io::Error) -> io::Error {
-    match error.raw_os_error() {
-        Some(code) => io::Error::from_raw_os_error(code),
-        None => io::Error::new(error.kind(), error.to_string()),
+    match (error.raw_os_error(), error.get_ref().and_then(|inner| inner.downcast_ref())) {
+        (Some(code), _) => io::Error::from_raw_os_error(code),
+        (_, Some(Failed { action, cause })) => during(format_args!("{action}"), duplicate(cause)),
+        _ => io::Error::new(error.kind(), error.to_string()),
     }
 }
 

@@ -6,7 +6,7 @@ use crate::error::invalid;
 use crate::lifecycle::KeepAlive;
 use crate::panic::Panic;
 use crate::remote::Remote;
-use crate::scheduler::PhaseScheduler;
+use crate::scheduler::{PhaseScheduler, Resolver};
 use crate::state::Core;
 use crate::task::MainTask;
 use crate::turn::{Driver, Halt, Phase};
@@ -15,7 +15,7 @@ use std::pin::pin;
 use std::rc::Rc;
 use std::{fmt, io};
 
-/// The budgets of a loop. They are counts and never durations, so that a run can be replayed.
+/// The settings of a loop. Its budgets are counts and never durations, so that a run can be replayed.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Config {
@@ -27,11 +27,13 @@ pub struct Config {
     pub high_water_mark: usize,
     /// How often a task may wake itself or find I/O ready in one drain, before it waits for the check phase.
     pub task_budget: u32,
+    /// What finds the addresses of hosts, if not the system.
+    pub resolver: Option<Resolver>,
 }
 
 impl Default for Config {
     fn default() -> Self {
-        Self { accepts_per_turn: 128, reads_per_turn: 32, high_water_mark: 64 * 1024, task_budget: 64 }
+        Self { accepts_per_turn: 128, reads_per_turn: 32, high_water_mark: 64 * 1024, task_budget: 64, resolver: None }
     }
 }
 
@@ -54,13 +56,19 @@ impl Config {
 #[derive(Clone, Debug)]
 pub struct Exit {
     was_stopped: bool,
+    code: i32,
     unfinished_tasks: Vec<&'static Location<'static>>,
 }
 
 impl Exit {
-    /// Whether [`stop`](crate::stop) ended the run. If not, nothing was left to hold the loop.
+    /// Whether [`stop`](crate::stop) or [`exit`](crate::exit) ended the run. If not, nothing was left to hold the loop.
     pub fn was_stopped(&self) -> bool {
         self.was_stopped
+    }
+
+    /// What [`exit`](crate::exit) was given, or 0.
+    pub fn code(&self) -> i32 {
+        self.code
     }
 
     /// Where each task that has not finished was spawned.
@@ -108,7 +116,18 @@ impl EventLoop {
             core.guard(site, main);
             Driver { core, main: None }.run().err()
         })?;
-        Ok(Exit { was_stopped: halt.is_some(), unfinished_tasks: core.tasks.unfinished() })
+        Ok(self.exit(halt))
+    }
+
+    /// Runs what has been posted, and gives a fatal panic as the error, so that it keeps its site.
+    pub(crate) fn run_keeping_panic(&self) -> io::Result<Exit> {
+        let halt = self.drive(|| Driver { core: &self.core, main: None }.run().err());
+        self.core.fatal.take().map_or(Ok(self.exit(halt?)), |panic| Err(panic.into()))
+    }
+
+    fn exit(&self, halt: Option<Halt>) -> Exit {
+        let core = &self.core;
+        Exit { was_stopped: halt.is_some(), code: core.exit_code.get(), unfinished_tasks: core.tasks.unfinished() }
     }
 
     /// Runs until `main` has finished and the drain in which it did so is over.
@@ -124,16 +143,24 @@ impl EventLoop {
         output.ok_or_else(|| io::Error::other("the event loop was stopped before the future finished"))
     }
 
-    /// Makes this the current loop around `drive`, and then lets a fatal panic out.
+    /// Drives the loop, and then lets a fatal panic out.
     fn session(&self, drive: impl FnOnce() -> Option<Halt>) -> io::Result<Option<Halt>> {
+        let halt = self.drive(drive);
+        if !self.core.is_running.get()
+            && let Some(panic) = self.core.fatal.take()
+        {
+            panic.resume();
+        }
+        halt
+    }
+
+    /// Makes this the current loop around `drive`.
+    fn drive(&self, drive: impl FnOnce() -> Option<Halt>) -> io::Result<Option<Halt>> {
         let halt = {
             let _running = Running::begin(&self.core)?;
             drive()
         };
         self.core.scheduler().flush();
-        if let Some(panic) = self.core.fatal.take() {
-            panic.resume();
-        }
         match halt {
             Some(Halt::Failed(error)) => Err(error),
             halt => Ok(halt),
@@ -166,6 +193,7 @@ impl<'a> Running<'a> {
             return Err(io::Error::new(io::ErrorKind::ResourceBusy, "this event loop is already running"));
         }
         core.phase.set(Phase::Main);
+        core.exit_code.set(0);
         Ok(Self { core, _scope: Scope::enter(Some(core.clone())) })
     }
 }

@@ -8,19 +8,27 @@
 
 pub mod fs;
 pub mod net;
+pub mod os;
+pub mod process;
 pub mod scheduler;
+pub mod signal;
+pub mod stdio;
 pub mod stream;
 pub mod task;
 pub mod time;
+pub mod worker;
 
 mod callback;
 mod current;
 mod error;
 mod event_loop;
+mod feed;
 mod immediate;
+mod inbox;
 mod job;
 mod lifecycle;
 mod operations;
+mod outcome;
 mod panic;
 mod remote;
 mod request;
@@ -28,13 +36,15 @@ mod resource;
 mod state;
 mod table;
 mod ticks;
+#[cfg(feature = "tokio")]
+mod tokio_io;
 mod turn;
 
 pub use error::os_error_code;
 pub use event_loop::{Config, EventLoop, Exit};
 pub use immediate::{Immediate, ImmediateFuture, immediate, set_immediate};
 pub use job::spawn_blocking;
-pub use lifecycle::{KeepAlive, backend_name, current_phase, current_turn, keep_alive, on_before_exit, stop};
+pub use lifecycle::{KeepAlive, backend_name, current_phase, current_turn, exit, keep_alive, on_before_exit, stop};
 pub use panic::Panic;
 pub use remote::{Remote, remote};
 pub use request::{Canceller, Request};

@@ -13,6 +13,16 @@ pub fn stop() {
     current::get("stop").mailbox.request_stop();
 }
 
+/// Like [`stop`], with a code for [`Exit::code`](crate::Exit::code). In a worker, that is the worker's exit code.
+///
+/// Unlike `process.exit` it returns, and the process goes on.
+#[track_caller]
+pub fn exit(code: i32) {
+    let core = current::get("exit");
+    core.exit_code.set(code);
+    core.mailbox.request_stop();
+}
+
 /// Calls `f` each time that nothing holds the loop any more, like Node's `beforeExit` event.
 ///
 /// If `f` gives the loop work, the loop runs again and `f` is called again afterwards. Ticks and microtasks do not

@@ -1,10 +1,12 @@
 //! Reaching a loop from other threads.
 
-use crate::callback::{Queue, Sited};
+use crate::callback::{Queue, Site, Sited};
 use crate::current;
 use crate::error::loop_is_gone;
 use crate::state::Core;
 use crate::task::TaskWaker;
+use crate::worker::Rung;
+use std::panic::Location;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::Waker;
@@ -39,7 +41,11 @@ impl Remote {
     /// If the loop has been dropped, `f` is dropped and the error is `NotConnected`.
     #[track_caller]
     pub fn post(&self, f: impl FnOnce() + Send + 'static) -> io::Result<()> {
-        self.0.mailbox.send(Message::Call(Sited::new(Some(f))), self.has_ref())
+        self.post_from(Location::caller(), f)
+    }
+
+    pub(crate) fn post_from(&self, site: Site, f: impl FnOnce() + Send + 'static) -> io::Result<()> {
+        self.0.mailbox.send(Message::Call(Box::new(Sited { site, f: Some(f) })), self.has_ref())
     }
 
     /// Ends the current run after the callback that is running, even in an endless chain of ticks.
@@ -123,6 +129,7 @@ pub(crate) struct Mailbox {
     /// then drops its remote never lets it touch zero.
     holds: AtomicUsize,
     stop: AtomicBool,
+    pub(crate) ports: Rung,
     notifier: Waker,
 }
 
@@ -135,7 +142,13 @@ struct Letters {
 
 impl Mailbox {
     pub(crate) fn new(notifier: Waker) -> Self {
-        Self { letters: Mutex::default(), has_letters: false.into(), holds: 0.into(), stop: false.into(), notifier }
+        let (letters, has_letters, holds, stop, ports) = Default::default();
+        Self { letters, has_letters, holds, stop, ports, notifier }
+    }
+
+    pub(crate) fn ring_port(&self, number: u64) {
+        self.ports.add(number);
+        self.notifier.wake_by_ref();
     }
 
     pub(crate) fn send(&self, message: Message, holds_loop: bool) -> io::Result<()> {

@@ -1,7 +1,7 @@
 //! One result, for a callback or for a task.
 
 use crate::callback::{Callback, Site};
-use crate::current::LoopId;
+use crate::current::{self, LoopId};
 use crate::error::loop_is_gone;
 use crate::operations::Recipient;
 use crate::scheduler::{Op, OpId, Reply};
@@ -10,7 +10,7 @@ use phaseloop_inline_fn::InlineFn;
 use std::cell::Cell;
 use std::panic::Location;
 use std::pin::Pin;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::task::{Context, Poll, Waker};
 use std::{fmt, io};
 
@@ -21,7 +21,7 @@ use std::{fmt, io};
 #[must_use = "the work carries on, but its result and any error are lost"]
 pub struct Request<T: 'static> {
     slot: Rc<Slot<T>>,
-    op: Option<OpId>,
+    work: Work,
 }
 
 struct Slot<T: 'static> {
@@ -43,7 +43,7 @@ impl<T> Request<T> {
     /// A request that the loop settles itself.
     pub(crate) fn pending(owner: LoopId) -> (Self, Settler<T>) {
         let slot = Rc::new(Slot { owner, state: Cell::new(State::Awaited(Waker::noop().clone())) });
-        (Self { slot: slot.clone(), op: None }, Settler(slot))
+        (Self { slot: slot.clone(), work: Work::Certain }, Settler(slot))
     }
 
     /// A request for one operation of the scheduler.
@@ -54,7 +54,24 @@ impl<T> Request<T> {
         decode: impl FnOnce(io::Result<Reply>) -> io::Result<T> + 'static,
     ) -> Self {
         let (mut request, settler) = Self::pending(core.id);
-        request.op = Some(core.submit(site, op, Recipient::once(move |result| settler.settle(decode(result)))));
+        request.work = Work::Op(core.submit(site, op, Recipient::once(move |result| settler.settle(decode(result)))));
+        request
+    }
+
+    /// A request for work of several steps, which sees to cancelling itself.
+    pub(crate) fn cancelled_by(mut self, steps: Weak<dyn Steps>) -> Self {
+        self.work = Work::Steps(steps);
+        self
+    }
+
+    /// A request for the outcome of a task. A callback gets it in a tick.
+    #[track_caller]
+    pub(crate) fn of_task(core: &Core, task: impl Future<Output = io::Result<T>> + 'static) -> Self {
+        let ((request, settler), site) = (Self::pending(core.id), Location::caller());
+        crate::task::spawn(async move {
+            let result = task.await;
+            current::get("a task").ticks.push(Callback::new(site, || settler.settle(result)));
+        });
         request
     }
 
@@ -82,15 +99,15 @@ impl<T> Request<T> {
 
     /// Asks for the work to be given up, so that the request fails with `Interrupted`.
     ///
-    /// A connect can be cancelled until it is made, and a job or a file call while it is still queued. Anything else
-    /// ends with its real result.
+    /// A connect can be cancelled until it is made, and a job, a lookup or a file call while it waits for a thread.
+    /// Anything else ends with its real result.
     pub fn cancel(&self) {
         self.canceller().cancel();
     }
 
     /// A handle that can still cancel after [`on_done`](Self::on_done) has consumed the request.
     pub fn canceller(&self) -> Canceller {
-        Canceller { owner: self.slot.owner, op: self.op }
+        Canceller { owner: self.slot.owner, work: self.work.clone() }
     }
 }
 
@@ -162,18 +179,33 @@ impl<T> Drop for Settler<T> {
     }
 }
 
+/// What there is to cancel.
+#[derive(Clone, Debug)]
+enum Work {
+    Certain,
+    Op(OpId),
+    Steps(Weak<dyn Steps>),
+}
+
+pub(crate) trait Steps {
+    fn cancel(&self, core: &Core);
+}
+
 /// Cancels one [`Request`]. Once that has ended, it does nothing.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Canceller {
     owner: LoopId,
-    op: Option<OpId>,
+    work: Work,
 }
 
 impl Canceller {
     /// See [`Request::cancel`].
-    pub fn cancel(self) {
-        if let (Some(op), Some(core)) = (self.op, self.owner.get()) {
-            core.scheduler().cancel(op);
+    pub fn cancel(&self) {
+        let Some(core) = self.owner.get() else { return };
+        match &self.work {
+            Work::Certain => {}
+            Work::Op(op) => core.scheduler().cancel(*op),
+            Work::Steps(steps) => steps.upgrade().into_iter().for_each(|steps| steps.cancel(&core)),
         }
     }
 }

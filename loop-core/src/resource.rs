@@ -1,4 +1,4 @@
-//! What streams and listeners have in common: the loop owns them, and users hold counted handles.
+//! What streams, feeds and children have in common: the loop owns them, and users hold counted handles.
 
 use crate::callback::Site;
 use crate::current::LoopId;
@@ -14,7 +14,7 @@ use std::{fmt, io};
 pub(crate) trait Resource: 'static {
     fn registration(&self) -> &Registration;
 
-    /// An event of the operation that accepts or receives.
+    /// An event of the operation that it keeps in flight.
     fn on_event(self: Rc<Self>, core: &Core, event: Event);
 
     /// The last handle has been dropped.
@@ -102,6 +102,19 @@ impl<R: Resource> Handle<R> {
     pub(crate) fn in_tick(&self, core: &Core, f: impl FnOnce(&Self, &Core) + 'static) {
         let this = self.clone();
         core.tick_with(self.registration().site, move |core| f(&this, core));
+    }
+
+    /// Reports a write that the kernel took at once. That is a tick, but a chain of writes to a fast peer would never
+    /// leave the drain, so past the budget it is an immediate.
+    pub(crate) fn report_write(&self, core: &Core, report: fn(&Self, &Core)) {
+        if core.flushes_in_drain.get() < core.config.task_budget {
+            return self.in_tick(core, move |this, core| {
+                core.flushes_in_drain.update(|count| count.saturating_add(1));
+                report(this, core);
+            });
+        }
+        let this = self.clone();
+        core.set_immediate(Core::callback_with(self.registration().site, move |core| report(&this, core)));
     }
 }
 

@@ -9,11 +9,14 @@ use crate::panic::Panic;
 use crate::remote::{Mailbox, Message};
 use crate::resource::Resource;
 use crate::scheduler::PhaseScheduler;
+use crate::signal::Dispatcher;
+use crate::stream::PipeStream;
 use crate::table::Table;
 use crate::task::Tasks;
 use crate::ticks::Microtask;
 use crate::time::{Instant, TimerLists};
 use crate::turn::{Phase, Progress};
+use crate::worker::Ports;
 use std::cell::{Cell, RefCell, RefMut};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -41,12 +44,20 @@ pub(crate) struct Core {
     pub(crate) mailbox: Arc<Mailbox>,
     /// What the current poll phase took from the mailbox.
     pub(crate) mail: Queue<Message>,
+    pub(crate) ports: Ports,
+    /// The signals and the exits of workers that the current poll phase has found.
+    pub(crate) last_in_poll: Queue<Callback>,
+    pub(crate) signals: Dispatcher,
+    /// Standard input, output and error, once they have been asked for.
+    pub(crate) stdio: [Cell<Option<PipeStream>>; 3],
     /// How many [`KeepAlive`](crate::KeepAlive)s exist.
     pub(crate) holds: Cell<usize>,
 
     pub(crate) on_panic: Hook<dyn FnMut(Panic)>,
     /// The panic that is to leave `run`.
     pub(crate) fatal: Cell<Option<Panic>>,
+
+    pub(crate) exit_code: Cell<i32>,
 
     pub(crate) is_running: Cell<bool>,
     pub(crate) phase: Cell<Phase>,
@@ -77,9 +88,14 @@ impl Core {
             operations: RefCell::default(),
             resources: RefCell::default(),
             mail: Queue::default(),
+            ports: Ports::default(),
+            last_in_poll: Queue::default(),
+            signals: Dispatcher::default(),
+            stdio: Default::default(),
             holds: Cell::new(0),
             on_panic: Hook::default(),
             fatal: Cell::new(None),
+            exit_code: Cell::new(0),
             is_running: Cell::new(false),
             phase: Cell::new(Phase::Main),
             progress: Progress::default(),
@@ -112,8 +128,8 @@ impl Core {
 
     /// Whether there is something to do without waiting.
     pub(crate) fn has_ready_work(&self) -> bool {
-        self.immediates.borrow().holds_loop()
-            || !(self.pending.is_empty() && self.closed.is_empty() && self.closing.is_empty() && self.mail.is_empty())
+        let queues = [&self.pending, &self.last_in_poll, &self.closed, &self.closing];
+        self.immediates.borrow().holds_loop() || !self.mail.is_empty() || !queues.into_iter().all(Queue::is_empty)
     }
 
     /// Whether there is something worth waiting for.
@@ -155,6 +171,10 @@ impl Core {
                 dropped_any(self.closing.take_all()),
                 dropped_any(self.before_exit.take_all()),
                 dropped_any(self.mail.take_all()),
+                dropped_any(self.last_in_poll.take_all()),
+                dropped_any(self.stdio.iter().filter_map(Cell::take)),
+                self.ports.abandon(),
+                self.signals.abandon(),
                 dropped_any(self.on_panic.take()),
             ];
             if !dropped.contains(&true) {

@@ -24,11 +24,11 @@ pub enum Phase {
     Main,
     /// Results that were known without waiting.
     Pending,
-    /// I/O, finished jobs and messages from other threads.
+    /// I/O, finished jobs, messages and signals.
     Poll,
     /// Immediates.
     Check,
-    /// The close callbacks of streams.
+    /// The close callbacks of streams and ports.
     Close,
     /// Timeouts and intervals.
     Timers,
@@ -180,6 +180,7 @@ impl Driver<'_> {
             let wait = self.wait();
             core.scheduler().poll_phase(wait).map_err(Halt::Failed)?;
             core.mailbox.collect(&core.mail);
+            core.ports.begin_round();
             self.heed_stop()?;
         }
         while let Some(event) = core.next_event() {
@@ -189,6 +190,12 @@ impl Driver<'_> {
         while let Some(message) = core.mail.pop() {
             message.deliver(core);
             self.drain()?;
+        }
+        while core.ports.step(core) {
+            self.drain()?;
+        }
+        while let Some(callback) = core.last_in_poll.pop() {
+            self.call(callback)?;
         }
         Ok(())
     }

@@ -1,64 +1,150 @@
-//! File calls, in their blocking form.
+//! File calls, in their blocking form. Any path may turn out to be a named pipe.
 
+use crate::invalid;
 use crate::offload::{Blocking, Finished};
+use crate::sigpipe::without_sigpipe;
 use phaseloop_core::fs::FileType;
-use phaseloop_core::scheduler::{FileOp, IoId, Reply, Stat, unsupported};
+use phaseloop_core::scheduler::{FileOp, OpenFileOp, OpenFlags, Reply, Stat, unsupported};
 use rustix::buffer::spare_capacity;
-use std::fs::{self, File, Metadata};
-use std::io;
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::fs::{self, File, FileTimes, Metadata, OpenOptions, Permissions};
+use std::io::{self, Seek, Write};
+use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
-/// Turns an operation into a call for any thread. `open` finds an open file.
-pub(crate) fn prepare(op: FileOp, open: impl FnOnce(IoId) -> io::Result<Arc<File>>) -> io::Result<Blocking> {
-    fn call(f: impl FnOnce() -> io::Result<Reply> + Send + 'static) -> Blocking {
-        Box::new(|| f().map(Finished::Reply))
-    }
-
-    Ok(match op {
-        FileOp::Read(path) => call(|| fs::read(path).map(Reply::Bytes)),
-        FileOp::Write(path, data) => call(|| fs::write(path, data).map(|()| Reply::Done)),
-        FileOp::Metadata(path) => call(|| fs::metadata(path).map(describe)),
-        FileOp::Canonicalize(path) => call(|| fs::canonicalize(path).map(Reply::Path)),
-        FileOp::Open(path) => Box::new(|| File::open(path).map(Finished::Opened)),
-        FileOp::ReadAt { io, offset, len } => {
-            let file = open(io)?;
-            call(move || read_at(&file, offset, len).map(Reply::Bytes))
-        }
-        FileOp::MetadataOf(io) => {
-            let file = open(io)?;
-            call(move || file.metadata().map(describe))
-        }
-        _ => return Err(unsupported("Unix", "this file call")),
+pub(crate) fn path_call(op: FileOp) -> Blocking {
+    Box::new(|| match op {
+        FileOp::Open(path, flags) => open(&path, flags).map(Finished::Opened),
+        op => on_path(op).map(Finished::Reply),
     })
 }
 
-fn read_at(file: &File, offset: u64, len: usize) -> io::Result<Vec<u8>> {
+pub(crate) fn file_call(file: Arc<File>, op: OpenFileOp) -> Blocking {
+    Box::new(move || on_file(&file, op).map(Finished::Reply))
+}
+
+fn on_path(op: FileOp) -> io::Result<Reply> {
+    match op {
+        FileOp::Read(path) => fs::read(path).map(Reply::Bytes),
+        FileOp::Write(path, data) => without_sigpipe(|| fs::write(path, data)).map(done),
+        FileOp::Append(path, data) => {
+            let mut file = File::options().append(true).create(true).open(path)?;
+            without_sigpipe(|| file.write_all(&data)).map(done)
+        }
+        FileOp::Copy(from, to) => copy(&from, &to).map(Reply::Number),
+        FileOp::Rename(from, to) => fs::rename(from, to).map(done),
+        FileOp::HardLink(original, link) => fs::hard_link(original, link).map(done),
+        FileOp::Symlink(target, link) => std::os::unix::fs::symlink(target, link).map(done),
+        FileOp::ReadLink(path) => fs::read_link(path).map(Reply::Path),
+        FileOp::Canonicalize(path) => fs::canonicalize(path).map(Reply::Path),
+        FileOp::Exists(path) => fs::exists(path).map(Reply::Bool),
+        FileOp::Metadata(path) => fs::metadata(path).map(describe),
+        FileOp::SymlinkMetadata(path) => fs::symlink_metadata(path).map(describe),
+        FileOp::SetPermissions(path, mode) => fs::set_permissions(path, Permissions::from_mode(mode)).map(done),
+        FileOp::ReadDir(path) => list(&path),
+        FileOp::CreateDir(path) => fs::create_dir(path).map(done),
+        FileOp::CreateDirAll(path) => fs::create_dir_all(path).map(done),
+        FileOp::RemoveDir(path) => fs::remove_dir(path).map(done),
+        FileOp::RemoveDirAll(path) => fs::remove_dir_all(path).map(done),
+        FileOp::RemoveFile(path) => fs::remove_file(path).map(done),
+        _ => Err(unsupported("Unix", "this file call")),
+    }
+}
+
+fn on_file(mut file: &File, op: OpenFileOp) -> io::Result<Reply> {
+    match op {
+        OpenFileOp::Read(offset, len) => read(file, offset, len).map(Reply::Bytes),
+        OpenFileOp::Write(offset, data) => {
+            match offset {
+                Some(offset) => file.write_all_at(&data, offset)?,
+                None => without_sigpipe(|| file.write_all(&data))?,
+            }
+            Ok(Reply::Sent { count: data.len(), data })
+        }
+        OpenFileOp::Seek(position) => file.seek(position).map(Reply::Number),
+        OpenFileOp::SetLen(len) => file.set_len(len).map(done),
+        OpenFileOp::SyncAll => file.sync_all().map(done),
+        OpenFileOp::SyncData => file.sync_data().map(done),
+        OpenFileOp::Metadata => file.metadata().map(describe),
+        OpenFileOp::SetPermissions(mode) => file.set_permissions(Permissions::from_mode(mode)).map(done),
+        OpenFileOp::SetTimes(accessed, modified) => {
+            let times = accessed.into_iter().fold(FileTimes::new(), FileTimes::set_accessed);
+            file.set_times(modified.into_iter().fold(times, FileTimes::set_modified)).map(done)
+        }
+        // The last share of the file is dropped with this call.
+        OpenFileOp::Close => Ok(Reply::Done),
+        _ => Err(unsupported("Unix", "this file call")),
+    }
+}
+
+fn done((): ()) -> Reply {
+    Reply::Done
+}
+
+fn open(path: &Path, flags: OpenFlags) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    options.read(flags.read).write(flags.write).append(flags.append).truncate(flags.truncate);
+    options.create(flags.create).create_new(flags.create_new).mode(flags.mode.unwrap_or(0o666)).open(path)
+}
+
+pub(crate) fn read(file: &File, offset: Option<u64>, len: usize) -> io::Result<Vec<u8>> {
     let mut data = Vec::new();
     if len == 0 {
         return Ok(data);
     }
     data.try_reserve_exact(len)?;
-    rustix::io::retry_on_intr(|| rustix::io::pread(file, spare_capacity(&mut data), offset))?;
+    rustix::io::retry_on_intr(|| match offset {
+        Some(offset) => rustix::io::pread(file, spare_capacity(&mut data), offset),
+        None => rustix::io::read(file, spare_capacity(&mut data)),
+    })?;
     data.shrink_to_fit();
     Ok(data)
 }
 
-fn describe(metadata: Metadata) -> Reply {
-    let file_type = match metadata.file_type() {
-        kind if kind.is_file() => FileType::File,
-        kind if kind.is_dir() => FileType::Dir,
-        kind if kind.is_symlink() => FileType::Symlink,
-        kind if kind.is_fifo() => FileType::Fifo,
-        kind if kind.is_socket() => FileType::Socket,
-        kind if kind.is_char_device() => FileType::CharDevice,
-        kind if kind.is_block_device() => FileType::BlockDevice,
+fn copy(from: &Path, to: &Path) -> io::Result<u64> {
+    let identity = |path: &Path| path.metadata().map(|metadata| (metadata.dev(), metadata.ino()));
+    // std would empty the file.
+    if identity(to).ok() == Some(identity(from)?) {
+        return Err(invalid("they are the same file"));
+    }
+    fs::copy(from, to)
+}
+
+fn list(dir: &Path) -> io::Result<Reply> {
+    let mut entries = Vec::new();
+    for entry in fs::read_dir(dir)? {
+        let entry = entry?;
+        match entry.file_type() {
+            // Removed meanwhile, on a file system that does not list types.
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            kind => entries.push((entry.file_name(), file_type(kind?))),
+        }
+    }
+    Ok(Reply::Entries(entries))
+}
+
+fn file_type(kind: fs::FileType) -> FileType {
+    match kind {
+        _ if kind.is_file() => FileType::File,
+        _ if kind.is_dir() => FileType::Dir,
+        _ if kind.is_symlink() => FileType::Symlink,
+        _ if kind.is_fifo() => FileType::Fifo,
+        _ if kind.is_socket() => FileType::Socket,
+        _ if kind.is_char_device() => FileType::CharDevice,
+        _ if kind.is_block_device() => FileType::BlockDevice,
         _ => FileType::Other,
-    };
-    let mut stat = Stat::new(file_type, metadata.len());
-    stat.mode = metadata.mode() & 0o7777;
+    }
+}
+
+fn describe(metadata: Metadata) -> Reply {
+    let mut stat = Stat::new(file_type(metadata.file_type()), metadata.len());
+    (stat.mode, stat.uid, stat.gid) = (metadata.mode() & 0o7777, metadata.uid(), metadata.gid());
+    (stat.device, stat.inode, stat.links) = (metadata.dev(), metadata.ino(), metadata.nlink());
     stat.modified = metadata.modified().ok();
     stat.accessed = metadata.accessed().ok();
     stat.created = metadata.created().ok();
+    let since_epoch = u64::try_from(metadata.ctime()).map(|secs| Duration::new(secs, metadata.ctime_nsec() as u32));
+    stat.changed = since_epoch.ok().and_then(|since_epoch| SystemTime::UNIX_EPOCH.checked_add(since_epoch));
     Reply::Stat(Box::new(stat))
 }

@@ -1,19 +1,33 @@
 //! What phaseloop's Unix backends share.
 //!
 //! [`System`] is the part that does not depend on how a kernel reports events: the clock, the table of descriptors,
-//! socket set-up, file calls and the pool. [`readiness`] builds a whole backend on any poller.
+//! socket set-up, file calls, children, signals and the pool. [`readiness`] builds a whole backend on any poller.
 
 #![cfg(unix)]
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 pub mod readiness;
 pub mod socket;
 
+mod adopt;
+mod child;
+mod control;
 mod files;
+mod medium;
 mod notifier;
 mod offload;
+mod options;
+mod signals;
+mod sigpipe;
 mod system;
 
+pub use medium::Medium;
 pub use offload::{Blocking, Finished};
 pub use phaseloop_pool::{Lane, PoolSizes};
 pub use system::{CHUNK_SIZE, System};
+
+use std::io;
+
+fn invalid(message: impl Into<String>) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidInput, message.into())
+}

@@ -5,9 +5,10 @@ use phaseloop_pool::{Lane, Pool, PoolSizes, Ticket, Work};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::fs::File;
-use std::io;
+use std::net::{SocketAddr, ToSocketAddrs};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::task::Waker;
+use std::{io, thread};
 
 /// A call that may block.
 pub type Blocking = Box<dyn FnOnce() -> io::Result<Finished> + Send>;
@@ -52,6 +53,11 @@ impl Offload {
         Ok(())
     }
 
+    pub(crate) fn run_alone(&mut self, id: OpId, thread: thread::Builder, call: Blocking) -> io::Result<()> {
+        self.tickets.insert(id, self.pool.run_alone(thread, Call(id, call))?);
+        Ok(())
+    }
+
     pub(crate) fn cancel(&mut self, id: OpId) {
         if self.tickets.get(&id).and_then(Ticket::withdraw).is_some() {
             self.withdrawn.push(id);
@@ -76,4 +82,12 @@ impl Offload {
     pub(crate) fn next(&mut self) -> Option<(OpId, io::Result<Finished>)> {
         self.batch.pop_front().inspect(|(id, _)| drop(self.tickets.remove(id)))
     }
+}
+
+/// Asks `getaddrinfo`, whose own errors have no kind.
+pub(crate) fn resolve(host: &str, port: u16) -> io::Result<Vec<SocketAddr>> {
+    (host, port).to_socket_addrs().map(Vec::from_iter).map_err(|error| match error.raw_os_error() {
+        None => io::Error::new(io::ErrorKind::NotFound, error),
+        Some(_) => error,
+    })
 }

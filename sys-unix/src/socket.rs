@@ -1,32 +1,105 @@
 //! Socket calls that never wait.
 //!
-//! Every socket is non-blocking and closed on `exec`, and no write to one raises `SIGPIPE`.
+//! Every socket that is made here is non-blocking and closed on `exec`, and no write to one raises `SIGPIPE`.
 
-use phaseloop_core::scheduler::{Reply, SocketOption, unsupported};
+use crate::{Medium, invalid};
+use phaseloop_core::net::BindOptions;
+use phaseloop_core::scheduler::{Endpoint, Reply, unsupported};
 use socket2::{Domain, SockAddr, SockRef, Socket, Type};
+use std::ffi::OsStr;
 use std::io::{self, IoSlice};
 use std::net::{Shutdown, SocketAddr};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 
 /// Apple has no `MSG_NOSIGNAL` for writes; there socket2 sets `SO_NOSIGPIPE` on each socket.
-pub const SEND_FLAGS: i32 = if cfg!(target_vendor = "apple") { 0 } else { libc::MSG_NOSIGNAL };
+const SEND_FLAGS: i32 = libc::MSG_DONTWAIT | if cfg!(target_vendor = "apple") { 0 } else { libc::MSG_NOSIGNAL };
 
 /// `IOV_MAX` on every supported system. A vectored write may be short, so it is no loss to leave out the rest.
 const MOST_SLICES: usize = 1024;
 
-/// A TCP socket that can be bound or connected to `address`.
-pub fn tcp(address: &SocketAddr) -> io::Result<Socket> {
-    let socket = Socket::new(Domain::for_address(*address), Type::STREAM, None)?;
+/// A stream socket that is ready to connect, and the address to connect it to.
+pub fn for_connecting(to: &Endpoint, from: Option<SocketAddr>) -> io::Result<(Socket, SockAddr)> {
+    let address = native_address(to)?;
+    let socket = open(address.domain(), Type::STREAM)?;
+    from.map_or(Ok(()), |from| socket.bind(&from.into()))?;
+    Ok((socket, address))
+}
+
+/// What a stream socket at `endpoint` is.
+pub fn medium(endpoint: &Endpoint) -> Medium {
+    if let Endpoint::Ip(_) = endpoint { Medium::Tcp } else { Medium::Socket }
+}
+
+fn open(domain: Domain, kind: Type) -> io::Result<Socket> {
+    let socket = Socket::new(domain, kind, None)?;
     socket.set_nonblocking(true)?;
     Ok(socket)
 }
 
-pub(crate) fn listen(address: &SocketAddr) -> io::Result<Socket> {
-    let socket = tcp(address)?;
-    socket.set_reuse_address(true)?;
-    socket.bind(&(*address).into())?;
-    // The kernel lowers this to its own limit.
-    socket.listen(i32::MAX)?;
+fn native_address(endpoint: &Endpoint) -> io::Result<SockAddr> {
+    let path = match endpoint {
+        Endpoint::Ip(address) => return Ok((*address).into()),
+        Endpoint::Path(path) => path,
+        _ => return Err(unsupported("Unix", "this address family")),
+    };
+    match path.as_os_str().as_bytes() {
+        [] => Err(invalid("the path is empty")),
+        // The kernel would cut it there.
+        [1..=u8::MAX, rest @ ..] if rest.contains(&0) => Err(invalid("the path contains a zero byte")),
+        bytes => {
+            SockAddr::unix(path).map_err(|_| invalid(format!("{} bytes are too long for a socket's path", bytes.len())))
+        }
+    }
+}
+
+pub(crate) fn bind_stream(on: &Endpoint, options: &BindOptions) -> io::Result<Socket> {
+    bind(&native_address(on)?, Type::STREAM, options)
+}
+
+pub(crate) fn bind_udp(address: SocketAddr, options: &BindOptions) -> io::Result<Socket> {
+    bind(&address.into(), Type::DGRAM, options)
+}
+
+fn bind(address: &SockAddr, kind: Type, options: &BindOptions) -> io::Result<Socket> {
+    let socket = open(address.domain(), kind)?;
+    socket.set_reuse_address(options.reuse_address.unwrap_or(kind == Type::STREAM))?;
+    if options.reuse_port {
+        #[cfg(target_os = "freebsd")]
+        socket.set_reuse_port_lb(true)?;
+        #[cfg(not(target_os = "freebsd"))]
+        socket.set_reuse_port(true)?;
+    }
+    if address.is_ipv6() {
+        socket.set_only_v6(options.only_v6)?;
+    }
+    socket.bind(address)?;
     Ok(socket)
+}
+
+/// The file of a Unix listener. Dropping this removes it, unless something else has taken its place.
+pub(crate) struct SocketFile {
+    path: PathBuf,
+    identity: (u64, u64),
+}
+
+impl SocketFile {
+    pub(crate) fn at(path: &Path) -> Option<Self> {
+        Some(Self { identity: identity(path)?, path: std::path::absolute(path).ok()? })
+    }
+}
+
+impl Drop for SocketFile {
+    fn drop(&mut self) {
+        if identity(&self.path) == Some(self.identity) {
+            _ = std::fs::remove_file(&self.path);
+        }
+    }
+}
+
+fn identity(path: &Path) -> Option<(u64, u64)> {
+    path.symlink_metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()))
 }
 
 #[cfg(not(target_vendor = "apple"))]
@@ -62,13 +135,32 @@ pub(crate) fn shut_down(socket: SockRef<'_>) -> io::Result<()> {
     }
 }
 
-pub(crate) fn set_option(socket: SockRef<'_>, option: SocketOption) -> io::Result<()> {
-    match option {
-        SocketOption::NoDelay(on) => socket.set_tcp_nodelay(on),
-        _ => Err(unsupported("Unix", "this socket option")),
+pub(crate) fn send_to(socket: SockRef<'_>, data: &[u8], to: Option<SocketAddr>) -> io::Result<()> {
+    match to {
+        Some(to) => socket.send_to_with_flags(data, &to.into(), SEND_FLAGS).map(drop),
+        None => socket.send_with_flags(data, SEND_FLAGS).map(drop),
+    }
+}
+
+pub(crate) fn disconnect(socket: SockRef<'_>) -> io::Result<()> {
+    let address = |socket: &Socket| socket.local_addr().map(|address| address.as_socket());
+    let before = address(&socket)?;
+    match rustix::net::connect_unspec(&*socket) {
+        // The BSDs say this, and disconnect all the same.
+        Ok(()) | Err(rustix::io::Errno::AFNOSUPPORT) => {}
+        Err(error) => return Err(error.into()),
+    }
+    // Linux takes back a port that it picked itself.
+    match (before, address(&socket)?) {
+        (Some(before), Some(after)) if after.port() == 0 => {
+            socket.bind(&SocketAddr::new(after.ip(), before.port()).into())
+        }
+        _ => Ok(()),
     }
 }
 
 pub(crate) fn address_reply(address: SockAddr) -> io::Result<Reply> {
-    address.as_socket().map(Reply::Address).ok_or_else(|| unsupported("Unix", "this address family"))
+    let abstract_name = || address.as_abstract_namespace().map(|name| OsStr::from_bytes(&[&[0], name].concat()).into());
+    let path = || address.as_pathname().map(PathBuf::from).or_else(abstract_name).unwrap_or_default();
+    Ok(Reply::Address(address.as_socket().map_or_else(|| Endpoint::Path(path()), Endpoint::Ip)))
 }

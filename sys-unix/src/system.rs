@@ -1,19 +1,24 @@
 //! The half of a backend that is the same on every Unix.
 
+use crate::child::Child;
 use crate::notifier::Notifier;
-use crate::offload::{Blocking, Finished, Offload};
-use crate::{files, socket};
-use phaseloop_core::scheduler::{Control, Event, IoId, Op, OpId, Reply, Table, Wait, unsupported};
+use crate::offload::{self, Blocking, Finished, Offload};
+use crate::signals::Catcher;
+use crate::socket::SocketFile;
+use crate::{Medium, files};
+use phaseloop_core::scheduler::{
+    Event, FileOp, IoId, Lookup, Op, OpId, OpenFileOp, PhaseScheduler, Reply, Table, Wait, WorkerStart, unsupported,
+};
 use phaseloop_core::time::Instant;
 use phaseloop_pool::{Lane, PoolSizes};
-use socket2::{SockRef, Socket};
+use rustc_hash::FxHashMap;
 use std::fs::File;
-use std::io::{self, IoSlice};
-use std::os::fd::AsFd;
+use std::io::{self, IoSlice, Write};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::sync::{Arc, LazyLock};
 use std::task::Waker;
 use std::time::Duration;
-use std::{fmt, time};
+use std::{fmt, thread, time};
 
 /// The most that one receive delivers.
 pub const CHUNK_SIZE: usize = 64 * 1024;
@@ -21,24 +26,51 @@ pub const CHUNK_SIZE: usize = 64 * 1024;
 /// One for the process, so that readings from different loops can be compared.
 static ORIGIN: LazyLock<time::Instant> = LazyLock::new(time::Instant::now);
 
-/// The clock, the descriptors and the pool of one loop. `S` is a socket with whatever the backend keeps beside it.
+/// The clock, the descriptors and the pool of one loop.
+///
+/// `S` is a source: a descriptor that can be polled, with whatever the backend keeps beside it.
 pub struct System<S> {
+    /// Dropped before the descriptors, so that no signal handler writes to a closed pipe.
+    pub(crate) attachments: FxHashMap<IoId, Attachment>,
     descriptors: Table<Descriptor<S>>,
+    /// Each [`Op::Receive`] from a file, which is one read on the pool after another. `None` once it is cancelled.
+    file_streams: FxHashMap<OpId, Option<IoId>>,
     notifier: Arc<Notifier>,
     offload: Offload,
+    make_sibling: Arc<MakeScheduler>,
 }
 
+type MakeScheduler = dyn Fn() -> io::Result<Box<dyn PhaseScheduler>> + Send + Sync;
+
 enum Descriptor<S> {
-    Socket(S),
+    Source(S, Medium),
     /// Shared with the operations in flight, so that its number cannot be reused under them.
     File(Arc<File>),
 }
 
+/// What a few descriptors stand for.
+pub(crate) enum Attachment {
+    SocketFile { _file: SocketFile },
+    Standard,
+    Child(Child),
+    Catcher(Catcher),
+}
+
+pub(crate) fn bad_id() -> io::Error {
+    io::Error::from_raw_os_error(libc::EBADF)
+}
+
 impl<S: AsFd> System<S> {
-    /// `doorbell` must make the backend's wait return, from any thread.
-    pub fn new(sizes: PoolSizes, doorbell: Waker) -> Self {
-        let notifier = Notifier::new(doorbell);
-        Self { descriptors: Table::default(), offload: Offload::new(sizes, notifier.clone().into()), notifier }
+    /// `doorbell` must make the backend's wait return, from any thread. `make_sibling` makes a worker's backend.
+    pub fn new(
+        sizes: PoolSizes,
+        doorbell: Waker,
+        make_sibling: impl Fn() -> io::Result<Box<dyn PhaseScheduler>> + Send + Sync + 'static,
+    ) -> Self {
+        let (notifier, make_sibling) = (Notifier::new(doorbell), Arc::new(make_sibling));
+        let (attachments, descriptors, file_streams) = Default::default();
+        let offload = Offload::new(sizes, notifier.clone().into());
+        Self { attachments, descriptors, file_streams, notifier, offload, make_sibling }
     }
 
     /// The monotonic clock.
@@ -52,19 +84,35 @@ impl<S: AsFd> System<S> {
         self.notifier.clone().into()
     }
 
-    /// Adds the socket that `make` builds for the new id.
-    pub fn add_socket(&mut self, make: impl FnOnce(IoId) -> io::Result<S>) -> io::Result<IoId> {
-        let socket = make(IoId(self.descriptors.next_key()))?;
-        Ok(IoId(self.descriptors.insert(Descriptor::Socket(socket))))
+    /// Adds the source that `watch` makes of `fd` for the new id.
+    pub fn add(
+        &mut self,
+        fd: OwnedFd,
+        medium: Medium,
+        watch: impl FnOnce(OwnedFd, Medium, IoId) -> io::Result<S>,
+    ) -> io::Result<IoId> {
+        let source = watch(fd, medium, IoId(self.descriptors.next_key()))?;
+        Ok(IoId(self.descriptors.insert(Descriptor::Source(source, medium))))
     }
 
-    /// An open socket.
+    /// Adds an open file.
+    pub fn add_file(&mut self, file: File) -> IoId {
+        IoId(self.descriptors.insert(Descriptor::File(Arc::new(file))))
+    }
+
+    /// An open source.
     #[inline]
-    pub fn socket(&mut self, io: IoId) -> io::Result<&mut S> {
-        match self.descriptors.get_mut(io.0) {
-            Some(Descriptor::Socket(socket)) => Ok(socket),
-            _ => Err(io::Error::from_raw_os_error(libc::EBADF)),
+    pub fn source(&mut self, io: IoId) -> io::Result<&mut S> {
+        if let Some(Descriptor::Source(source, _)) = self.descriptors.get_mut(io.0) {
+            Ok(source)
+        } else {
+            Err(bad_id())
         }
+    }
+
+    /// What a source is. `None` for a file.
+    pub fn medium(&self, io: IoId) -> Option<Medium> {
+        if let Descriptor::Source(_, medium) = self.descriptors.get(io.0)? { Some(*medium) } else { None }
     }
 
     /// The id of what is in a slot of the table.
@@ -74,55 +122,67 @@ impl<S: AsFd> System<S> {
 
     /// An open file.
     pub fn file(&self, io: IoId) -> io::Result<Arc<File>> {
-        match self.descriptors.get(io.0) {
-            Some(Descriptor::File(file)) => Ok(file.clone()),
-            _ => Err(io::Error::from_raw_os_error(libc::EBADF)),
+        if let Some(Descriptor::File(file)) = self.descriptors.get(io.0) { Ok(file.clone()) } else { Err(bad_id()) }
+    }
+
+    pub(crate) fn fd(&self, io: IoId) -> io::Result<BorrowedFd<'_>> {
+        match self.descriptors.get(io.0).ok_or_else(bad_id)? {
+            Descriptor::Source(source, _) => Ok(source.as_fd()),
+            Descriptor::File(file) => Ok(file.as_fd()),
         }
     }
 
-    /// Closes a file, or gives a socket to the backend to close.
+    /// Closes a file, or gives a source to the backend to close.
     pub fn remove(&mut self, io: IoId) -> Option<S> {
-        match self.descriptors.remove(io.0)? {
-            Descriptor::Socket(socket) => Some(socket),
-            Descriptor::File(_) => None,
-        }
+        self.attachments.remove(&io);
+        if let Descriptor::Source(source, _) = self.descriptors.remove(io.0)? { Some(source) } else { None }
     }
 
-    /// Answers a request. `adopt` takes a socket that it creates.
-    pub fn control(
-        &mut self,
-        request: Control<'_>,
-        adopt: impl FnOnce(Socket, IoId) -> io::Result<S>,
-    ) -> io::Result<Reply> {
-        match request {
-            Control::Listen(address) => self.add_socket(|io| adopt(socket::listen(address)?, io)).map(Reply::Io),
-            Control::LocalAddress(io) => socket::address_reply(self.borrow(io)?.local_addr()?),
-            Control::PeerAddress(io) => socket::address_reply(self.borrow(io)?.peer_addr()?),
-            Control::Shutdown(io) => socket::shut_down(self.borrow(io)?).map(|()| Reply::Done),
-            Control::SetOption(io, option) => socket::set_option(self.borrow(io)?, option).map(|()| Reply::Done),
-            _ => Err(unsupported("Unix", "this request")),
-        }
-    }
-
-    /// Writes what fits without waiting.
+    /// Writes what fits without waiting. A file takes the whole first slice.
     #[inline]
     pub fn try_write(&mut self, io: IoId, data: &[IoSlice<'_>]) -> io::Result<usize> {
-        socket::write(self.borrow(io)?, data)
+        match self.descriptors.get(io.0).ok_or_else(bad_id)? {
+            Descriptor::Source(source, medium) => medium.write(source.as_fd(), data),
+            Descriptor::File(file) => data.first().map_or(Ok(0), |data| (&**file).write_all(data).map(|()| data.len())),
+        }
     }
 
-    /// Starts a file call or a job on the pool.
+    /// Starts an operation that needs another thread.
     pub fn submit(&mut self, id: OpId, op: Op) -> io::Result<()> {
         match op {
-            Op::File(op) => self.offload(id, Lane::Files, files::prepare(op, |io| self.file(io))?),
-            Op::Job(job) => {
-                let run = move || {
-                    job.run();
-                    Ok(Finished::Reply(Reply::Done))
-                };
-                self.offload(id, Lane::Jobs, Box::new(run))
+            Op::File(op) => self.prepare(op).and_then(|call| self.offload(id, Lane::Files, call)),
+            Op::Receive { io, .. } => self.read_next_chunk(id, io),
+            Op::Lookup(Lookup { host, port, resolver, .. }) => {
+                let resolve =
+                    move || resolver.map_or_else(|| offload::resolve(&host, port), |own| own.resolve(&host, port));
+                self.offload(id, Lane::Lookups, Box::new(|| resolve().map(Reply::Addresses).map(Finished::Reply)))
             }
+            Op::Job(job) => self.offload(id, Lane::Jobs, until_done(|| job.run())),
+            Op::Worker(worker) => self.start_worker(id, worker),
             _ => Err(unsupported("Unix", "this operation")),
         }
+    }
+
+    pub(crate) fn prepare(&mut self, op: FileOp) -> io::Result<Blocking> {
+        let FileOp::On(io, op) = op else { return Ok(files::path_call(op)) };
+        let file = self.file(io)?;
+        if let OpenFileOp::Close = op {
+            self.remove(io);
+        }
+        Ok(files::file_call(file, op))
+    }
+
+    fn read_next_chunk(&mut self, id: OpId, io: IoId) -> io::Result<()> {
+        self.offload(id, Lane::Files, files::file_call(self.file(io)?, OpenFileOp::Read(None, CHUNK_SIZE)))?;
+        self.file_streams.insert(id, Some(io));
+        Ok(())
+    }
+
+    fn start_worker(&mut self, id: OpId, worker: WorkerStart) -> io::Result<()> {
+        let named = thread::Builder::new().name(worker.name.clone());
+        let thread = worker.stack_size.into_iter().fold(named, thread::Builder::stack_size);
+        let make_sibling = self.make_sibling.clone();
+        self.offload.run_alone(id, thread, until_done(move || worker.run(make_sibling())))
     }
 
     /// Lets a call on the pool end an operation.
@@ -132,6 +192,7 @@ impl<S: AsFd> System<S> {
 
     /// Cancels an operation that is queued on the pool.
     pub fn cancel(&mut self, id: OpId) {
+        self.file_streams.entry(id).and_modify(|io| *io = None);
         self.offload.cancel(id);
     }
 
@@ -158,16 +219,31 @@ impl<S: AsFd> System<S> {
     #[inline]
     pub fn next_event(&mut self) -> Option<Event> {
         let (id, result) = self.offload.next()?;
-        let reply = result.map(|finished| match finished {
-            Finished::Reply(reply) => reply,
-            Finished::Opened(file) => Reply::Io(IoId(self.descriptors.insert(Descriptor::File(Arc::new(file))))),
-        });
-        Some(Event::last(id, reply))
+        let result = result.map(|finished| self.reply_for(finished));
+        let Some(io) = self.file_streams.remove(&id) else { return Some(Event::last(id, result)) };
+        Some(match result {
+            Ok(Reply::Bytes(chunk)) if chunk.is_empty() => Event::last(id, Ok(Reply::Done)),
+            // If the next read cannot start, the loop asks again and learns why.
+            Ok(chunk @ Reply::Bytes(_)) if io.is_some_and(|io| self.read_next_chunk(id, io).is_ok()) => {
+                Event::more(id, chunk)
+            }
+            result => Event::last(id, result),
+        })
     }
 
-    fn borrow(&mut self, io: IoId) -> io::Result<SockRef<'_>> {
-        self.socket(io).map(|socket| SockRef::from(&*socket))
+    pub(crate) fn reply_for(&mut self, finished: Finished) -> Reply {
+        match finished {
+            Finished::Reply(reply) => reply,
+            Finished::Opened(file) => Reply::Io(self.add_file(file)),
+        }
     }
+}
+
+fn until_done(run: impl FnOnce() + Send + 'static) -> Blocking {
+    Box::new(|| {
+        run();
+        Ok(Finished::Reply(Reply::Done))
+    })
 }
 
 impl<S> fmt::Debug for System<S> {

@@ -10,6 +10,10 @@ use std::{fmt, io, thread};
 pub(crate) struct Queued<W>(Mutex<Option<W>>);
 
 impl<W> Queued<W> {
+    pub(crate) fn new(work: W) -> Arc<Self> {
+        Arc::new(Self(Mutex::new(Some(work))))
+    }
+
     pub(crate) fn take(&self) -> Option<W> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
@@ -42,7 +46,7 @@ impl<W: Work> Threads<W> {
                 Err(_) => {}
             }
         }
-        let queued = Arc::new(Queued(Mutex::new(Some(work))));
+        let queued = Queued::new(work);
         self.unfinished.fetch_add(1, Ordering::Relaxed);
         self.sender.send(queued.clone()).expect("the lane holds a receiver");
         Ok(queued)

@@ -11,7 +11,7 @@ use crossbeam_channel::{Receiver, Sender};
 use lane::{Queued, Threads};
 use std::sync::Arc;
 use std::task::Waker;
-use std::{fmt, io};
+use std::{fmt, io, thread};
 
 /// Something to do on another thread.
 pub trait Work: Send + 'static {
@@ -28,6 +28,8 @@ pub trait Work: Send + 'static {
 pub enum Lane {
     /// File calls.
     Files,
+    /// Lookups of host names.
+    Lookups,
     /// The user's closures.
     Jobs,
 }
@@ -38,13 +40,15 @@ pub enum Lane {
 pub struct PoolSizes {
     /// For [`Lane::Files`].
     pub files: usize,
+    /// For [`Lane::Lookups`].
+    pub lookups: usize,
     /// For [`Lane::Jobs`].
     pub jobs: usize,
 }
 
 impl Default for PoolSizes {
     fn default() -> Self {
-        Self { files: 4, jobs: 4 }
+        Self { files: 4, lookups: 4, jobs: 4 }
     }
 }
 
@@ -53,6 +57,7 @@ impl Default for PoolSizes {
 /// Dropping it waits for nothing. Work that is queued never runs, and work that is running finishes unheard.
 pub struct Pool<W: Work> {
     files: Threads<W>,
+    lookups: Threads<W>,
     jobs: Threads<W>,
     outbox: Outbox<W::Output>,
     finished: Receiver<W::Output>,
@@ -64,6 +69,7 @@ impl<W: Work> Pool<W> {
         let (outputs, finished) = crossbeam_channel::unbounded();
         Self {
             files: Threads::new("phaseloop-file", sizes.files),
+            lookups: Threads::new("phaseloop-dns", sizes.lookups),
             jobs: Threads::new("phaseloop-job", sizes.jobs),
             outbox: Outbox { outputs, notifier },
             finished,
@@ -74,9 +80,18 @@ impl<W: Work> Pool<W> {
     pub fn submit(&mut self, lane: Lane, work: W) -> io::Result<Ticket<W>> {
         let threads = match lane {
             Lane::Files => &mut self.files,
+            Lane::Lookups => &mut self.lookups,
             Lane::Jobs => &mut self.jobs,
         };
         threads.submit(work, &self.outbox).map(Ticket)
+    }
+
+    /// Runs work on a thread of its own, which ends with it.
+    pub fn run_alone(&self, thread: thread::Builder, work: W) -> io::Result<Ticket<W>> {
+        let (queued, outbox) = (Queued::new(work), self.outbox.clone());
+        let ticket = Ticket(queued.clone());
+        thread.spawn(move || queued.take().into_iter().for_each(|work| outbox.send(work.run())))?;
+        Ok(ticket)
     }
 
     /// The outputs that are there now, in the order in which they were made.
@@ -88,7 +103,11 @@ impl<W: Work> Pool<W> {
 
 impl<W: Work> fmt::Debug for Pool<W> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Pool").field("files", &self.files).field("jobs", &self.jobs).finish_non_exhaustive()
+        f.debug_struct("Pool")
+            .field("files", &self.files)
+            .field("lookups", &self.lookups)
+            .field("jobs", &self.jobs)
+            .finish_non_exhaustive()
     }
 }
 

@@ -50,6 +50,11 @@ impl Metadata {
         self.0.file_type == FileType::Dir
     }
 
+    /// Whether it is a symbolic link.
+    pub fn is_symlink(&self) -> bool {
+        self.0.file_type == FileType::Symlink
+    }
+
     /// Its size in bytes.
     #[expect(clippy::len_without_is_empty, reason = "a file of size zero can have content")]
     pub fn len(&self) -> u64 {
@@ -74,5 +79,35 @@ impl Metadata {
     /// When it was created, if the file system keeps that.
     pub fn created(&self) -> Option<SystemTime> {
         self.0.created
+    }
+
+    /// When its content or its metadata last changed, if the file system keeps that.
+    pub fn changed(&self) -> Option<SystemTime> {
+        self.0.changed
+    }
+
+    /// The device that it is on.
+    pub fn device(&self) -> u64 {
+        self.0.device
+    }
+
+    /// Its number on that device.
+    pub fn inode(&self) -> u64 {
+        self.0.inode
+    }
+
+    /// How many names it has.
+    pub fn links(&self) -> u64 {
+        self.0.links
+    }
+
+    /// The user who owns it.
+    pub fn uid(&self) -> u32 {
+        self.0.uid
+    }
+
+    /// Its group.
+    pub fn gid(&self) -> u32 {
+        self.0.gid
     }
 }

@@ -4,7 +4,7 @@ use crate::error::invalid;
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
 
-/// An IP address and a port: a [`SocketAddr`], a pair, or text such as `"127.0.0.1:80"` or `"[::1]:80"`.
+/// A host and a port: a [`SocketAddr`], a pair, or text such as `"127.0.0.1:80"`, `"[::1]:80"` or `"localhost:80"`.
 pub trait ToAddress: sealed::Sealed {}
 
 impl<T: sealed::Sealed + ?Sized> ToAddress for T {}
@@ -12,15 +12,31 @@ impl<T: sealed::Sealed + ?Sized> ToAddress for T {}
 pub(super) mod sealed {
     use super::*;
 
+    #[derive(Debug)]
+    pub enum Target {
+        Address(SocketAddr),
+        Host(String, u16),
+    }
+
     pub trait Sealed {
-        fn to_address(&self) -> io::Result<SocketAddr>;
+        fn to_target(&self) -> io::Result<Target>;
+
+        /// For calls that cannot wait for a lookup.
+        fn to_address(&self) -> io::Result<SocketAddr> {
+            match self.to_target()? {
+                Target::Address(address) => Ok(address),
+                Target::Host(host, _) => {
+                    Err(invalid(format!("{host:?} is not an IP address; use `net::lookup` first")))
+                }
+            }
+        }
     }
 
     macro_rules! convertible {
         ($($type:ty),*) => {$(
             impl Sealed for $type {
-                fn to_address(&self) -> io::Result<SocketAddr> {
-                    Ok((*self).into())
+                fn to_target(&self) -> io::Result<Target> {
+                    Ok(Target::Address((*self).into()))
                 }
             }
         )*};
@@ -30,27 +46,43 @@ pub(super) mod sealed {
     convertible!((IpAddr, u16), (Ipv4Addr, u16), (Ipv6Addr, u16), ([u8; 4], u16));
 
     impl Sealed for str {
-        fn to_address(&self) -> io::Result<SocketAddr> {
-            self.parse().map_err(|_| invalid(format!("{self:?} is not an IP address and a port, like 127.0.0.1:80")))
+        fn to_target(&self) -> io::Result<Target> {
+            if let Ok(address) = self.parse() {
+                return Ok(Target::Address(address));
+            }
+            let (host, port) = self.split_once(':').unwrap_or_default();
+            let malformed = |_| invalid(format!("{self:?} is not a host and a port, like localhost:80 or [::1]:80"));
+            (host, port.parse().map_err(malformed)?).to_target()
         }
     }
 
     impl Sealed for String {
-        fn to_address(&self) -> io::Result<SocketAddr> {
-            self.as_str().to_address()
+        fn to_target(&self) -> io::Result<Target> {
+            self.as_str().to_target()
         }
     }
 
     impl Sealed for (&str, u16) {
-        fn to_address(&self) -> io::Result<SocketAddr> {
-            let (host, port) = *self;
-            Ok(SocketAddr::new(host.parse().map_err(|_| invalid(format!("{host:?} is not an IP address")))?, port))
+        fn to_target(&self) -> io::Result<Target> {
+            match (self.0.parse(), *self) {
+                (Ok(ip), (_, port)) => Ok(Target::Address(SocketAddr::new(ip, port))),
+                (_, (host, _)) if host.is_empty() || host.contains('\0') => {
+                    Err(invalid(format!("{host:?} is not a host name")))
+                }
+                (_, (host, port)) => Ok(Target::Host(host.into(), port)),
+            }
+        }
+    }
+
+    impl Sealed for (String, u16) {
+        fn to_target(&self) -> io::Result<Target> {
+            (self.0.as_str(), self.1).to_target()
         }
     }
 
     impl<T: Sealed + ?Sized> Sealed for &T {
-        fn to_address(&self) -> io::Result<SocketAddr> {
-            (**self).to_address()
+        fn to_target(&self) -> io::Result<Target> {
+            (**self).to_target()
         }
     }
 }

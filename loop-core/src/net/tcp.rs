@@ -1,14 +1,16 @@
 //! What is particular to TCP.
 
-use super::ToAddress;
+use super::{BindOptions, ToAddress, connect};
 use crate::current;
 use crate::error::during;
 use crate::request::Request;
-use crate::scheduler::{Control, Op, Reply, SocketOption};
+use crate::scheduler::{Control, Endpoint, SocketOption, SocketQuery};
+use crate::state::Core;
 use crate::stream::{ByteStream, Listener};
 use std::io;
 use std::net::SocketAddr;
 use std::panic::Location;
+use std::time::Duration;
 
 /// Marks a [`ByteStream`] or a [`Listener`] as TCP.
 #[derive(Debug)]
@@ -22,47 +24,77 @@ pub type TcpListener = Listener<Tcp>;
 
 impl TcpStream {
     /// Opens a connection. Both success and refusal are reported in the poll phase.
+    ///
+    /// A host name is looked up, and its addresses are tried in turn, IPv4 and IPv6 alternately. One that has not
+    /// answered in 250 ms gets the next beside it, and the first to connect wins.
     #[track_caller]
     pub fn connect(address: impl ToAddress) -> Request<Self> {
-        let (core, site) = (current::get("TcpStream::connect"), Location::caller());
-        match address.to_address() {
-            Err(error) => Request::failed(core.id, site, error),
-            Ok(address) => Request::submit(&core, site, Op::Connect(address), move |result| {
-                let io =
-                    result.and_then(Reply::into_io).map_err(|e| during(format_args!("connect to {address}"), e))?;
-                Ok(Self::open(&current::get("a request"), io, site))
-            }),
-        }
+        Self::start(address, None)
     }
 
-    /// The address of this end.
-    pub fn local_addr(&self) -> io::Result<SocketAddr> {
-        self.control(Control::LocalAddress)?.into_address()
+    /// Like [`connect`](Self::connect), from a local address of your choice.
+    #[track_caller]
+    pub fn connect_from(local: SocketAddr, address: impl ToAddress) -> Request<Self> {
+        Self::start(address, Some(local))
+    }
+
+    #[track_caller]
+    fn start(to: impl ToAddress, from: Option<SocketAddr>) -> Request<Self> {
+        let (core, site) = (current::get("TcpStream::connect"), Location::caller());
+        match to.to_target() {
+            Ok(target) => connect::to_target(&core, site, target, from),
+            Err(error) => Request::failed(core.id, site, error),
+        }
     }
 
     /// The address of the other end.
     pub fn peer_addr(&self) -> io::Result<SocketAddr> {
-        self.control(Control::PeerAddress)?.into_address()
+        self.registration().control(Control::PeerAddress)?.into_ip_address()
     }
 
     /// Sets `TCP_NODELAY`, so that small writes leave at once.
     pub fn set_nodelay(&self, nodelay: bool) -> io::Result<()> {
-        self.control(|io| Control::SetOption(io, SocketOption::NoDelay(nodelay)))?.into_done()
+        self.registration().set_option(SocketOption::NoDelay(nodelay))
+    }
+
+    /// Whether `TCP_NODELAY` is set.
+    pub fn nodelay(&self) -> io::Result<bool> {
+        Ok(self.registration().option::<u64>(SocketQuery::NoDelay)? != 0)
+    }
+
+    /// Probes a connection that has been idle for this long, rounded up to whole seconds. `None` turns that off.
+    pub fn set_keepalive(&self, idle: Option<Duration>) -> io::Result<()> {
+        let round_up = |idle: Duration| idle.as_secs().saturating_add((idle.subsec_nanos() > 0).into()).max(1);
+        self.registration().set_option(SocketOption::KeepAlive(idle.map(round_up).map(Duration::from_secs)))
+    }
+
+    /// Like [`destroy`](Self::destroy), but the peer sees a reset and not an end.
+    pub fn reset(&self) -> io::Result<()> {
+        self.registration().set_option(SocketOption::ResetOnClose).map(|()| self.destroy())
     }
 }
 
 impl TcpListener {
-    /// Binds and listens, with `SO_REUSEADDR` and the largest backlog that the system allows. Port 0 picks a free one.
+    /// Binds and listens. Port 0 picks a free one. A host name blocks the loop while it is looked up, and its first
+    /// address is used.
     #[track_caller]
     pub fn bind(address: impl ToAddress) -> io::Result<Self> {
-        let (core, address) = (current::get("TcpListener::bind"), address.to_address()?);
-        let bound = core.scheduler().control(Control::Listen(&address));
-        let io = bound.and_then(Reply::into_io).map_err(|error| during(format_args!("listen on {address}"), error))?;
-        Ok(Self::open(&core, io, Location::caller()))
+        Self::bind_with(address, &BindOptions::new())
     }
 
-    /// The address that the listener is bound to.
-    pub fn local_addr(&self) -> io::Result<SocketAddr> {
-        self.control(Control::LocalAddress)?.into_address()
+    /// Like [`bind`](Self::bind), with other settings than the default ones.
+    #[track_caller]
+    pub fn bind_with(address: impl ToAddress, options: &BindOptions) -> io::Result<Self> {
+        let core = current::get("TcpListener::bind");
+        Self::listen(&core, &Endpoint::Ip(core.local_address(address)?), options)
+    }
+}
+
+impl<Kind: 'static> Listener<Kind> {
+    #[track_caller]
+    pub(crate) fn listen(core: &Core, on: &Endpoint, options: &BindOptions) -> io::Result<Self> {
+        let bound = core.scheduler().control(Control::Listen(on, options));
+        let io = bound.map_err(|error| during(format_args!("listen on {on}"), error))?.into_io()?;
+        Ok(Self::open(core, io, Location::caller()))
     }
 }

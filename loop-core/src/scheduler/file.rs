@@ -2,11 +2,13 @@
 
 use super::IoId;
 use crate::fs::FileType;
+use std::io::SeekFrom;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-/// A file call. Each variant names the [`Reply`](super::Reply) that it ends with.
+/// A file call. Each variant names the [`Reply`](super::Reply) that it ends with, and does what the function of that
+/// name in `std::fs` does.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum FileOp {
@@ -14,23 +16,91 @@ pub enum FileOp {
     Read(Arc<Path>),
     /// Creates or truncates a file and writes all of the data: `Done`.
     Write(Arc<Path>, Vec<u8>),
-    /// Follows symbolic links: `Stat`.
-    Metadata(Arc<Path>),
-    /// Resolves a path to an absolute one without links: `Path`.
+    /// Creates a file if need be, and writes all of the data to its end: `Done`.
+    Append(Arc<Path>, Vec<u8>),
+    /// From and to: `Number`.
+    Copy(Arc<Path>, Arc<Path>),
+    /// From and to: `Done`.
+    Rename(Arc<Path>, Arc<Path>),
+    /// The original and the link: `Done`.
+    HardLink(Arc<Path>, Arc<Path>),
+    /// The target and the link: `Done`.
+    Symlink(Arc<Path>, Arc<Path>),
+    /// `Path`.
+    ReadLink(Arc<Path>),
+    /// `Path`.
     Canonicalize(Arc<Path>),
-    /// Opens a file for reading: `Io`.
-    Open(Arc<Path>),
-    /// Reads once from an open file: `Bytes`, which are empty at its end.
-    ReadAt {
-        /// The open file.
-        io: IoId,
-        /// At most `i64::MAX`.
-        offset: u64,
-        /// The most bytes to read.
-        len: usize,
-    },
-    /// Describes an open file: `Stat`.
-    MetadataOf(IoId),
+    /// `Bool`.
+    Exists(Arc<Path>),
+    /// `Stat`.
+    Metadata(Arc<Path>),
+    /// `Stat`.
+    SymlinkMetadata(Arc<Path>),
+    /// Sets the Unix permission bits: `Done`.
+    SetPermissions(Arc<Path>, u32),
+    /// `Entries`.
+    ReadDir(Arc<Path>),
+    /// `Done`.
+    CreateDir(Arc<Path>),
+    /// `Done`.
+    CreateDirAll(Arc<Path>),
+    /// `Done`.
+    RemoveDir(Arc<Path>),
+    /// `Done`.
+    RemoveDirAll(Arc<Path>),
+    /// `Done`.
+    RemoveFile(Arc<Path>),
+    /// `Io`.
+    Open(Arc<Path>, OpenFlags),
+    /// A call on an open file.
+    On(IoId, OpenFileOp),
+}
+
+/// A call on an open file. An offset is at most `i64::MAX`; without one, the file's own position is used and moved.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum OpenFileOp {
+    /// Reads once, up to this many bytes: `Bytes`, which are empty at the end.
+    Read(Option<u64>, usize),
+    /// Writes all of the data: `Sent`.
+    Write(Option<u64>, Vec<u8>),
+    /// `Number`.
+    Seek(SeekFrom),
+    /// `Done`.
+    SetLen(u64),
+    /// `Done`.
+    SyncAll,
+    /// `Done`.
+    SyncData,
+    /// `Stat`.
+    Metadata,
+    /// Sets the Unix permission bits: `Done`.
+    SetPermissions(u32),
+    /// Sets when it was last read and last changed: `Done`.
+    SetTimes(Option<SystemTime>, Option<SystemTime>),
+    /// Releases the id. Calls that are in flight carry on: `Done`.
+    Close,
+}
+
+/// What [`OpenOptions`](crate::fs::OpenOptions) has been told.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each is named after the method that sets it")]
+pub struct OpenFlags {
+    pub read: bool,
+    pub write: bool,
+    pub append: bool,
+    pub truncate: bool,
+    pub create: bool,
+    pub create_new: bool,
+    pub mode: Option<u32>,
+}
+
+impl OpenFlags {
+    /// Whether the file is opened for nothing but reading.
+    pub fn is_read_only(self) -> bool {
+        self == Self { read: true, ..Self::default() }
+    }
 }
 
 /// What a scheduler knows about a file. Users see it as [`Metadata`](crate::fs::Metadata).
@@ -49,11 +119,37 @@ pub struct Stat {
     pub accessed: Option<SystemTime>,
     /// When it was created, if known.
     pub created: Option<SystemTime>,
+    /// When its content or its metadata last changed, if known.
+    pub changed: Option<SystemTime>,
+    /// The device that it is on.
+    pub device: u64,
+    /// Its number on that device.
+    pub inode: u64,
+    /// How many names it has.
+    pub links: u64,
+    /// Its owner.
+    pub uid: u32,
+    /// Its group.
+    pub gid: u32,
 }
 
 impl Stat {
     /// A file that its owner may read and write, with no known times.
     pub fn new(file_type: FileType, len: u64) -> Self {
-        Self { file_type, len, mode: 0o644, modified: None, accessed: None, created: None }
+        let [modified, accessed, created, changed] = [None; 4];
+        Self {
+            file_type,
+            len,
+            mode: 0o644,
+            modified,
+            accessed,
+            created,
+            changed,
+            device: 0,
+            inode: 0,
+            links: 1,
+            uid: 0,
+            gid: 0,
+        }
     }
 }

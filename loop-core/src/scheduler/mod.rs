@@ -4,11 +4,20 @@
 
 mod file;
 mod op;
+mod program;
+mod reply;
+mod socket;
 
 pub use crate::job::Job;
 pub use crate::table::{Key, Table};
-pub use file::{FileOp, Stat};
-pub use op::{Control, Event, IoId, Op, OpId, Reply, SocketOption};
+pub use crate::worker::start::WorkerStart;
+pub use file::{FileOp, OpenFileOp, OpenFlags, Stat};
+#[cfg(unix)]
+pub use op::Role;
+pub use op::{Control, Direction, IoId, Op, OpId};
+pub use program::{Program, Spawned};
+pub use reply::{Event, Reply};
+pub use socket::{Endpoint, Lookup, Resolver, SocketOption, SocketQuery};
 
 use crate::time::Instant;
 use std::io::{self, IoSlice};
@@ -30,7 +39,7 @@ pub trait PhaseScheduler: 'static {
     /// scheduler is gone.
     fn notifier(&self) -> Waker;
 
-    /// Carries out a request that needs no waiting.
+    /// Carries out a request before it returns.
     fn control(&mut self, request: Control<'_>) -> io::Result<Reply>;
 
     /// Starts an operation. After `Ok`, exactly one event for `id` is the [last](Event::is_last).
@@ -55,11 +64,11 @@ pub trait PhaseScheduler: 'static {
     /// Events are pulled singly so that a callback can pause or close a socket before its next read.
     fn next_event(&mut self) -> Option<Event>;
 
-    /// Releases a socket or a file. The operations on a socket have been cancelled first; those on a file carry on.
+    /// Releases an id. Its operations have been cancelled first, except for file calls, which carry on.
     /// A listener's address is free when this returns.
     fn close(&mut self, io: IoId);
 
-    /// Takes back the buffer of an [`Op::Receive`] event.
+    /// Takes back the buffer of an [`Op::Receive`] or an [`Op::ReceiveFrom`] event.
     fn recycle(&mut self, buffer: Vec<u8>) {
         drop(buffer);
     }

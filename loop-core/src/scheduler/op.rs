@@ -1,12 +1,12 @@
-//! What the loop asks of a scheduler, and what it gets back.
+//! What the loop asks of a scheduler.
 
-use super::{FileOp, Job, Stat};
+use super::{Endpoint, FileOp, Job, Lookup, Program, SocketOption, SocketQuery, WorkerStart};
+use crate::net::BindOptions;
+use crate::signal::Signal;
 use crate::table::Key;
-use std::io;
 use std::net::SocketAddr;
-use std::path::PathBuf;
 
-/// A socket or a file. The scheduler issues it, and must not reuse it soon after it is closed.
+/// A socket, a pipe, a file or a child. The scheduler issues it, and must not reuse it soon after it is closed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct IoId(pub Key);
 
@@ -26,148 +26,138 @@ impl OpId {
     }
 }
 
-/// Work that ends in a later poll phase.
+/// Work that ends in a later poll phase. Each variant names the [`Reply`](super::Reply) that it gives.
+///
+/// An [`IoId`] has at most one operation in flight for each [`Direction`], but any number of file calls.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Op {
-    /// Accepts connections until it fails or is cancelled. Each is a [`Reply::Io`].
+    /// Accepts connections until it fails or is cancelled. Each is an `Io`.
     Accept {
         /// The listening socket.
         io: IoId,
         /// The most connections that one batch may hold.
         per_turn: u32,
     },
-    /// Opens a TCP connection. Ends with [`Reply::Io`].
-    Connect(SocketAddr),
-    /// Receives until it fails, is cancelled, or ends with [`Reply::Done`] at the end of the stream.
-    /// Each chunk is a [`Reply::Bytes`] that is not empty.
+    /// Opens a connection: `Io`. A path that cannot be reached fails in `submit`.
+    Connect {
+        /// The peer.
+        to: Endpoint,
+        /// The address to bind first.
+        from: Option<SocketAddr>,
+    },
+    /// Receives until it fails, is cancelled, or ends with `Done` at the end of the stream. Each chunk is a `Bytes`
+    /// that is not empty.
     Receive {
-        /// The connected socket.
+        /// The stream.
         io: IoId,
         /// The most chunks that one batch may hold.
         per_turn: u32,
     },
-    /// Waits until a full socket has room, then sends what fits of `data[from..]`, which may be empty.
-    /// Ends with [`Reply::Sent`].
+    /// Receives until it fails or is cancelled. Each `Datagram` is whole.
+    ReceiveFrom {
+        /// The UDP socket.
+        io: IoId,
+        /// The most datagrams that one batch may hold.
+        per_turn: u32,
+    },
+    /// Waits until a full stream has room, then sends what fits of `data[from..]`, which may be empty: `Sent`.
     Send {
-        /// The connected socket, on which no other send is in flight.
+        /// The stream.
         io: IoId,
         /// Given back in the reply.
         data: Vec<u8>,
         /// How much of `data` has been sent before.
         from: usize,
     },
+    /// Ends when a read or a write would not wait: `Done`. A child is readable once it has exited.
+    Ready(IoId, Direction),
     /// A file call.
     File(FileOp),
-    /// Runs a closure away from the loop. Ends with [`Reply::Done`].
+    /// Finds the addresses of a host: `Addresses`.
+    Lookup(Lookup),
+    /// Runs a closure away from the loop: `Done`.
     Job(Job),
+    /// Runs a worker on a thread and a scheduler of its own, and ends when it has: `Done`.
+    Worker(WorkerStart),
 }
 
-/// A request that is answered at once.
+/// Reading or writing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// Towards the loop.
+    Read,
+    /// Away from it.
+    Write,
+}
+
+/// A request that is answered at once. Each variant names the [`Reply`](super::Reply) that it gives.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Control<'a> {
-    /// Binds a TCP socket and listens on it. Gives [`Reply::Io`].
-    Listen(&'a SocketAddr),
-    /// Gives a socket's own [`Reply::Address`].
+    /// Binds a stream socket and listens on it: `Io`. Closing it removes the file of a path.
+    Listen(&'a Endpoint, &'a BindOptions),
+    /// Binds a UDP socket: `Io`.
+    BindUdp(SocketAddr, &'a BindOptions),
+    /// Sets or clears the one peer of a UDP socket: `Done`.
+    ConnectUdp(IoId, Option<SocketAddr>),
+    /// Sends a whole datagram, or fails with `WouldBlock`: `Done`. Without an address it goes to the peer.
+    SendTo(IoId, &'a [u8], Option<SocketAddr>),
+    /// Makes two Unix stream sockets that are connected to each other: `Pair`.
+    SocketPair,
+    /// A socket's own `Address`.
     LocalAddress(IoId),
-    /// Gives the [`Reply::Address`] of a socket's peer.
+    /// The `Address` of a socket's peer.
     PeerAddress(IoId),
-    /// Ends a socket's write side. Gives [`Reply::Done`].
+    /// Ends a socket's write side, and does nothing to any other stream: `Done`.
     Shutdown(IoId),
-    /// Gives [`Reply::Done`].
+    /// Changes a setting: `Done`.
     SetOption(IoId, SocketOption),
+    /// Reads a setting: `Number`.
+    GetOption(IoId, SocketQuery),
+    /// Carries out a file call, and blocks until it has ended.
+    File(FileOp),
+    /// Asks the system for the `Addresses` of a host and a port, and blocks until it has them.
+    Lookup(&'a str, u16),
+    /// Opens standard input (0), output (1) or error (2) as a stream: `Io`. Closing it leaves the original open.
+    OpenStdio(u8),
+    /// Whether a stream is a terminal: `Bool`.
+    IsTerminal(IoId),
+    /// Starts a process: `Child`. If it is closed before it is reaped, the scheduler reaps it in time.
+    Spawn(&'a Program),
+    /// Signals a child that has not been reaped: `Done`.
+    Kill(IoId, Signal),
+    /// Signals any process: `Done`.
+    KillProcess(u32, Signal),
+    /// Collects a child that has exited: `Exited`.
+    Reap(IoId),
+    /// Opens a stream of caught signals: `Io`. Each byte is a [`Signal::to_byte`].
+    OpenSignals,
+    /// Starts (`true`) or stops catching a signal into that stream: `Done`.
+    CatchSignal(IoId, Signal, bool),
+    /// Takes a descriptor over, if it is fit for the role: `Io`.
+    #[cfg(unix)]
+    Adopt(std::os::fd::OwnedFd, Role),
+    /// Whether an adopted descriptor was opened for this direction: `Bool`.
+    #[cfg(unix)]
+    Goes(IoId, Direction),
+    /// A duplicate of the descriptor: `Fd`.
+    #[cfg(unix)]
+    Duplicate(IoId),
 }
 
-/// A setting of a socket.
+/// What an adopted descriptor is to be.
+#[cfg(unix)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum SocketOption {
-    /// `TCP_NODELAY`.
-    NoDelay(bool),
-}
-
-/// A successful answer. Each request says which one it gives.
-#[derive(Debug)]
-#[non_exhaustive]
-pub enum Reply {
-    /// Finished, with nothing to tell.
-    Done,
-    /// Ended by [`cancel`](super::PhaseScheduler::cancel).
-    Cancelled,
-    /// A new socket or file, which the loop now has to close.
-    Io(IoId),
-    /// Data that was received or read.
-    Bytes(Vec<u8>),
-    /// The outcome of an [`Op::Send`].
-    Sent {
-        /// The operation's buffer.
-        data: Vec<u8>,
-        /// How many bytes this operation sent.
-        count: usize,
-    },
-    /// The address of a socket.
-    Address(SocketAddr),
-    /// Facts about a file.
-    Stat(Box<Stat>),
-    /// A path.
-    Path(PathBuf),
-}
-
-/// News of an operation.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Event {
-    /// The operation.
-    pub id: OpId,
-    /// What happened.
-    pub result: io::Result<Reply>,
-    /// Whether the operation is over.
-    pub is_last: bool,
-}
-
-impl Event {
-    /// An event after which the operation carries on.
-    pub fn more(id: OpId, reply: Reply) -> Self {
-        Self { id, result: Ok(reply), is_last: false }
-    }
-
-    /// The event that ends an operation.
-    pub fn last(id: OpId, result: io::Result<Reply>) -> Self {
-        Self { id, result, is_last: true }
-    }
-}
-
-impl Reply {
-    /// The error for a reply other than the one that was asked for.
-    pub(crate) fn unexpected(self) -> io::Error {
-        match self {
-            Self::Cancelled => crate::error::cancelled("request"),
-            other => io::Error::other(format!("the backend gave an unexpected reply: {other:?}")),
-        }
-    }
-
-    pub(crate) fn into_done(self) -> io::Result<()> {
-        if let Self::Done = self { Ok(()) } else { Err(self.unexpected()) }
-    }
-
-    pub(crate) fn into_io(self) -> io::Result<IoId> {
-        if let Self::Io(io) = self { Ok(io) } else { Err(self.unexpected()) }
-    }
-
-    pub(crate) fn into_bytes(self) -> io::Result<Vec<u8>> {
-        if let Self::Bytes(bytes) = self { Ok(bytes) } else { Err(self.unexpected()) }
-    }
-
-    pub(crate) fn into_address(self) -> io::Result<SocketAddr> {
-        if let Self::Address(address) = self { Ok(address) } else { Err(self.unexpected()) }
-    }
-
-    pub(crate) fn into_stat(self) -> io::Result<Box<Stat>> {
-        if let Self::Stat(stat) = self { Ok(stat) } else { Err(self.unexpected()) }
-    }
-
-    pub(crate) fn into_path(self) -> io::Result<PathBuf> {
-        if let Self::Path(path) = self { Ok(path) } else { Err(self.unexpected()) }
-    }
+#[expect(missing_docs, reason = "each is named after the type that it becomes")]
+pub enum Role {
+    TcpStream,
+    TcpListener,
+    UdpSocket,
+    UnixStream,
+    UnixListener,
+    Pipe,
+    File,
+    Watch,
 }

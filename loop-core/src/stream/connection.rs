@@ -2,7 +2,7 @@
 
 use super::reading::Reading;
 use super::writing::Writing;
-use crate::callback::{Hook, Site, Sited};
+use crate::callback::{Callback, Hook, Site, Sited};
 use crate::error::{closed, duplicate, loop_is_gone};
 use crate::resource::{Handle, Registration, Resource};
 use crate::scheduler::{Event, IoId};
@@ -22,6 +22,16 @@ pub(super) type Stream = Handle<Connection>;
 
 pub(super) type DataFn = dyn FnMut(&Stream, &[u8]);
 pub(super) type EventFn = dyn FnMut(&Stream);
+
+/// Which ways a new stream goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sides {
+    Both,
+    Read,
+    /// Only while someone waits for data, because the input is shared with other processes.
+    ReadOnDemand,
+    Write,
+}
 
 pub(super) struct Connection {
     pub(super) registration: Registration,
@@ -44,6 +54,8 @@ pub(super) struct Hooks {
     pub(super) on_error: Hook<EventFn>,
     pub(super) on_close: Hook<EventFn>,
     linger_limit: Cell<Option<Timer>>,
+    /// For the loop's own use. It follows `on_close`.
+    after_close: Cell<Option<Callback>>,
 }
 
 /// Picks one of the [`Hooks`].
@@ -77,7 +89,8 @@ impl Connection {
         self.close_was_reported.set(true);
         self.on_data.clear();
         if let Some(hooks) = self.hooks.get() {
-            let Hooks { on_end, on_drain, on_finish, on_error, on_close, linger_limit } = &**hooks;
+            let Hooks { on_end, on_drain, on_finish, on_error, on_close, linger_limit, after_close } = &**hooks;
+            drop(after_close.take());
             linger_limit.take().into_iter().for_each(Timer::clear);
             [on_end, on_drain, on_finish, on_error, on_close].into_iter().for_each(Hook::clear);
         }
@@ -90,12 +103,12 @@ impl Connection {
 }
 
 impl Stream {
-    /// Takes over a connected socket, and starts to receive.
-    pub(super) fn open(core: &Core, io: IoId, site: Site) -> Self {
+    /// Takes over a descriptor, and starts to receive.
+    pub(super) fn open(core: &Core, io: IoId, site: Site, sides: Sides) -> Self {
         let stream = Self::register(core, io, site, |registration| Connection {
             registration,
-            reading: RefCell::default(),
-            writing: RefCell::default(),
+            reading: Reading::new(sides).into(),
+            writing: Writing::new(sides).into(),
             readers: Waiters::default(),
             writers: Waiters::default(),
             on_data: Hook::default(),
@@ -120,6 +133,10 @@ impl Stream {
             self.queue_close_report(&core);
         }
         self.set_hook(|hooks| &hooks.on_close, callback);
+    }
+
+    pub(super) fn after_close(&self, callback: Callback) {
+        self.hooks.get_or_init(Box::default).after_close.set(Some(callback));
     }
 
     /// Calls the hook for an event that happens only once. Returns whether there was one.
@@ -172,10 +189,12 @@ impl Stream {
         core.closed.push(Core::callback_with(self.registration.site, move |core| {
             let stream = closing.0.clone();
             let on_close = stream.hook(|hooks| &hooks.on_close).and_then(Hook::take);
+            let after_close = stream.hooks.get().and_then(|hooks| hooks.after_close.take());
             drop(closing);
             if let Some(mut on_close) = on_close {
                 core.guard(on_close.site, move || (on_close.f)(&stream));
             }
+            after_close.into_iter().for_each(|callback| callback.run(core));
         }));
     }
 }
@@ -204,7 +223,7 @@ impl Resource for Connection {
             return;
         }
         let stream = Stream::new(self);
-        let must_linger = stream.writing.borrow().is_finished() && !stream.reading.borrow().peer_has_ended();
+        let must_linger = stream.writing.borrow().was_shut_down() && !stream.reading.borrow().peer_has_ended();
         if must_linger { stream.linger(core) } else { stream.close(core) }
     }
 

@@ -1,13 +1,13 @@
 //! A stream's callback face.
 
-use super::connection::{EventFn, Stream};
-use super::inbox::Inbox;
-use crate::callback::{Site, Sited};
+use super::connection::{EventFn, Sides, Stream};
+use crate::callback::{Callback, Site, Sited};
+use crate::inbox::Inbox;
 use crate::request::Request;
-use crate::scheduler::{Control, IoId, Reply};
+use crate::resource::Registration;
+use crate::scheduler::IoId;
 use crate::state::Core;
 use std::marker::PhantomData;
-use std::panic::Location;
 use std::{fmt, io};
 
 /// A connection that carries bytes both ways, such as a [`TcpStream`](crate::net::TcpStream).
@@ -41,11 +41,19 @@ pub enum Flow {
 
 impl<Kind: 'static> ByteStream<Kind> {
     pub(crate) fn open(core: &Core, io: IoId, site: Site) -> Self {
-        Self::of(Stream::open(core, io, site))
+        Self::open_sides(core, io, site, Sides::Both)
     }
 
-    pub(crate) fn control<'a>(&self, request: impl FnOnce(IoId) -> Control<'a>) -> io::Result<Reply> {
-        self.stream.registration.control(request)
+    pub(crate) fn open_sides(core: &Core, io: IoId, site: Site, sides: Sides) -> Self {
+        Self::of(Stream::open(core, io, site, sides))
+    }
+
+    pub(crate) fn after_close(&self, callback: Callback) {
+        self.stream.after_close(callback);
+    }
+
+    pub(crate) fn registration(&self) -> &Registration {
+        &self.stream.registration
     }
 
     /// Calls `f` with each chunk that arrives, starting in a tick with what is in the inbox.
@@ -122,9 +130,8 @@ impl<Kind: 'static> ByteStream<Kind> {
     ///
     /// If it has it already, the report is a tick. A chain of such reports spends the task budget, and then carries on
     /// from the check phase.
-    #[track_caller]
     pub fn flushed(&self) -> Request<()> {
-        self.stream.flushed(Location::caller())
+        self.stream.flushed()
     }
 
     /// Ends this side once all that is queued has been sent. The peer can still send.

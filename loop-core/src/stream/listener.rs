@@ -1,18 +1,36 @@
 //! A listener's two faces.
 
 use super::ByteStream;
-use super::acceptor::Listening;
 use crate::callback::{Site, Sited};
 use crate::error::loop_is_gone;
-use crate::scheduler::{Control, IoId, Reply};
+use crate::event_loop::Config;
+use crate::feed::{Feed, Source};
+use crate::resource::{Handle, Registration};
+use crate::scheduler::{IoId, Op, Reply};
 use crate::state::Core;
-use crate::task::budgeted;
 use futures_core::Stream;
 use std::future::poll_fn;
 use std::marker::PhantomData;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 use std::{fmt, io};
+
+type Listening = Handle<Feed<Connections>>;
+
+struct Connections;
+
+impl Source for Connections {
+    const NAME: &'static str = "listener";
+    const ALWAYS_HOLDS: bool = true;
+
+    fn op(&self, io: IoId, config: &Config) -> Op {
+        Op::Accept { io, per_turn: config.accepts_per_turn }
+    }
+
+    fn read_ahead(config: &Config) -> u32 {
+        config.accepts_per_turn
+    }
+}
 
 /// A socket that accepts connections, such as a [`TcpListener`](crate::net::TcpListener).
 ///
@@ -28,17 +46,17 @@ pub struct Listener<Kind> {
 
 impl<Kind: 'static> Listener<Kind> {
     pub(crate) fn open(core: &Core, io: IoId, site: Site) -> Self {
-        Self::of(Listening::open(core, io, site))
+        Self::of(Listening::open_feed(core, io, site, Connections))
     }
 
-    pub(crate) fn control<'a>(&self, request: impl FnOnce(IoId) -> Control<'a>) -> io::Result<Reply> {
-        self.listening.registration.control(request)
+    pub(crate) fn registration(&self) -> &Registration {
+        &self.listening.registration
     }
 
     /// Calls `f` with each connection, in the poll phase. It replaces the previous callback.
     #[track_caller]
     pub fn on_connection(&self, mut f: impl FnMut(&Self, io::Result<ByteStream<Kind>>) + 'static) {
-        self.listening.set_callback(Sited::new(move |listening: &Listening, accepted: io::Result<IoId>| {
+        self.listening.set_item_callback(Sited::new(move |listening: &Listening, accepted: io::Result<Reply>| {
             let this = Self::of(listening.clone());
             f(&this, this.stream_for(accepted));
         }));
@@ -46,33 +64,41 @@ impl<Kind: 'static> Listener<Kind> {
 
     /// Waits for a connection. Cancelling this loses none. Fails with `NotConnected` once the listener is closed.
     pub async fn accept(&self) -> io::Result<ByteStream<Kind>> {
-        poll_fn(|cx| self.poll_accept(cx)).await
+        self.stream_for(poll_fn(|cx| self.listening.poll_item(cx)).await)
     }
 
     /// Stops listening, and frees the address before it returns. Connections that have been handed out stay open.
     pub fn close(&self) {
-        if let Some(core) = self.listening.registration.core() {
-            self.listening.close(&core);
-        }
+        self.listening.close_feed();
+    }
+
+    /// Stops accepting for now. Clients wait in the kernel's backlog.
+    pub fn pause(&self) {
+        self.listening.pause_items(true);
+    }
+
+    /// Undoes [`pause`](Self::pause).
+    pub fn resume(&self) {
+        self.listening.pause_items(false);
     }
 
     /// Sets whether the listener holds the loop, as it does at first.
     pub fn set_ref(&self, referenced: bool) {
-        self.listening.set_ref(referenced);
+        self.listening.set_feed_ref(referenced);
     }
 
     /// Whether the listener holds the loop.
     pub fn has_ref(&self) -> bool {
-        self.listening.has_ref()
+        self.listening.has_feed_ref()
     }
 
-    fn poll_accept(&self, cx: &mut Context<'_>) -> Poll<io::Result<ByteStream<Kind>>> {
-        budgeted(cx, |cx| self.listening.poll_accept(cx)).map(|accepted| self.stream_for(accepted))
-    }
-
-    fn stream_for(&self, accepted: io::Result<IoId>) -> io::Result<ByteStream<Kind>> {
+    fn stream_for(&self, accepted: io::Result<Reply>) -> io::Result<ByteStream<Kind>> {
         let registration = &self.listening.registration;
-        Ok(ByteStream::open(&*registration.owner.get().ok_or_else(loop_is_gone)?, accepted?, registration.site))
+        Ok(ByteStream::open(
+            &*registration.owner.get().ok_or_else(loop_is_gone)?,
+            accepted?.into_io()?,
+            registration.site,
+        ))
     }
 }
 
@@ -86,7 +112,7 @@ impl<Kind: 'static> Stream for Listener<Kind> {
     type Item = io::Result<ByteStream<Kind>>;
 
     fn poll_next(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Self::Item>> {
-        if self.listening.registration.is_open() { self.poll_accept(cx).map(Some) } else { Poll::Ready(None) }
+        self.listening.poll_next_item(cx).map(|next| next.map(|accepted| self.stream_for(accepted)))
     }
 }
 

@@ -1,13 +1,15 @@
-//! Byte streams and their listeners. [`net`](crate::net) names the kinds.
+//! Byte streams and their listeners. [`net`](crate::net) names more kinds.
 
-mod acceptor;
 mod connection;
 mod futures;
 mod handle;
-mod inbox;
 mod listener;
+mod pipe;
 mod reading;
 mod writing;
 
 pub use handle::{ByteStream, Flow};
 pub use listener::Listener;
+pub use pipe::{Pipe, PipeStream};
+
+pub(crate) use connection::Sides;

@@ -1,8 +1,8 @@
 //! The receiving side of a stream.
 
-use super::connection::{DataFn, Stream};
-use super::inbox::Inbox;
+use super::connection::{DataFn, Sides, Stream};
 use crate::callback::Sited;
+use crate::inbox::Inbox;
 use crate::operations::Recipient;
 use crate::scheduler::{Event, Op, OpId, Reply};
 use crate::state::Core;
@@ -20,6 +20,8 @@ pub(super) struct Reading {
     is_cancelling: bool,
     is_unreferenced: bool,
     is_paused: bool,
+    is_on_demand: bool,
+    is_awaited: bool,
     has_data_callback: bool,
     report_is_queued: bool,
 }
@@ -38,6 +40,11 @@ enum Report {
 }
 
 impl Reading {
+    pub(super) fn new(sides: Sides) -> Self {
+        let end = if sides == Sides::Write { End::Reported } else { End::NotYet };
+        Self { end, is_on_demand: sides == Sides::ReadOnDemand, ..Self::default() }
+    }
+
     pub(super) fn has_data_callback(&self) -> bool {
         self.has_data_callback
     }
@@ -72,7 +79,10 @@ impl Stream {
     }
 
     pub(super) fn set_paused(&self, is_paused: bool) {
-        self.change_reading(|reading| reading.is_paused = is_paused);
+        self.change_reading(|reading| {
+            reading.is_paused = is_paused;
+            reading.is_awaited &= !is_paused;
+        });
     }
 
     pub(super) fn set_ref(&self, referenced: bool) {
@@ -96,15 +106,18 @@ impl Stream {
             return;
         }
         let reading = &mut *self.reading.borrow_mut();
-        let is_full = reading.inbox.unread().len() > core.config.high_water_mark;
+        let has_enough = match reading.is_on_demand {
+            true => !(reading.is_flowing() || reading.is_awaited),
+            false => reading.inbox.unread().len() > core.config.high_water_mark,
+        };
         match reading.receive {
-            None if !is_full && reading.end == End::NotYet => {
+            None if !has_enough && reading.end == End::NotYet => {
                 let op = Op::Receive { io: self.registration.io, per_turn: core.config.reads_per_turn };
                 let receive = core.submit(self.registration.site, op, Recipient::Resource(self.uncounted()));
                 core.set_op_ref(receive, reading.is_referenced());
                 reading.receive = Some(receive);
             }
-            Some(receive) if is_full && !reading.is_cancelling => {
+            Some(receive) if has_enough && !reading.is_cancelling => {
                 reading.is_cancelling = true;
                 core.scheduler().cancel(receive);
             }
@@ -141,6 +154,7 @@ impl Stream {
             return;
         }
         let mut reading = self.reading.borrow_mut();
+        reading.is_awaited = false;
         if reading.is_flowing() && reading.inbox.is_empty() {
             drop(reading);
             self.on_data.call(core, |f| f(self, chunk));
@@ -199,7 +213,11 @@ impl Stream {
         if !reading.inbox.is_empty() || reading.end != End::NotYet {
             return Poll::Ready(Ok(reading.inbox.clone()));
         }
+        let must_start = reading.is_on_demand;
         drop(reading);
+        if must_start {
+            self.change_reading(|reading| reading.is_awaited = true);
+        }
         if self.is_open() { self.readers.wait(cx) } else { Poll::Ready(Err(self.closed_error())) }
     }
 

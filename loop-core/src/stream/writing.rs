@@ -1,8 +1,7 @@
 //! The sending side of a stream.
 
 use super::Flow;
-use super::connection::Stream;
-use crate::callback::Site;
+use super::connection::{Sides, Stream};
 use crate::operations::Recipient;
 use crate::request::{Request, Settler};
 use crate::scheduler::{Control, Op, OpId, Reply};
@@ -25,6 +24,7 @@ enum Side {
     Open,
     Ending,
     Finished,
+    Absent,
 }
 
 #[derive(Default)]
@@ -46,7 +46,16 @@ struct Flush {
 }
 
 impl Writing {
+    pub(super) fn new(sides: Sides) -> Self {
+        let is_writable = matches!(sides, Sides::Both | Sides::Write);
+        Self { side: if is_writable { Side::Open } else { Side::Absent }, outbox: None }
+    }
+
     pub(super) fn is_finished(&self) -> bool {
+        matches!(self.side, Side::Finished | Side::Absent)
+    }
+
+    pub(super) fn was_shut_down(&self) -> bool {
         self.side == Side::Finished
     }
 
@@ -123,6 +132,7 @@ impl Stream {
         let core = self.registration.core().ok_or_else(|| self.closed_error())?;
         match self.writing.borrow().side {
             Side::Open => Ok(core),
+            Side::Absent => Err(io::Error::new(io::ErrorKind::BrokenPipe, "cannot write to a stream that only reads")),
             _ => Err(io::Error::new(io::ErrorKind::BrokenPipe, "cannot write to a stream after `end`")),
         }
     }
@@ -153,9 +163,9 @@ impl Stream {
 
     fn on_sent(&self, from: usize, result: io::Result<Reply>) {
         let Some(core) = self.registration.core().filter(|_| self.writing.borrow().is_sending()) else { return };
-        let (data, count) = match result {
-            Ok(Reply::Sent { data, count }) => (data, count),
-            other => return drop(self.fail(&core, other.map_or_else(|error| error, Reply::unexpected))),
+        let (data, count) = match result.and_then(Reply::into_sent) {
+            Ok(sent) => sent,
+            Err(error) => return drop(self.fail(&core, error)),
         };
         let mut writing = self.writing.borrow_mut();
         let side = writing.side;
@@ -187,7 +197,7 @@ impl Stream {
         }
     }
 
-    pub(super) fn flushed(&self, site: Site) -> Request<()> {
+    pub(super) fn flushed(&self) -> Request<()> {
         let (request, settler) = Request::pending(self.registration.owner);
         let Some(core) = self.registration.owner.get() else { return request };
         let mut writing = self.writing.borrow_mut();
@@ -195,18 +205,10 @@ impl Stream {
         let outbox = writing.outbox();
         let up_to = if self.failure().is_ok() { outbox.accepted } else { u64::MAX };
         outbox.flushes.push_back(Flush { up_to, settler });
-        if must_wait {
-            return request;
-        }
-        if core.flushes_in_drain.get() < core.config.task_budget || !self.is_open() {
-            self.in_tick(&core, |stream, core| {
-                core.flushes_in_drain.update(|count| count.saturating_add(1));
-                stream.report_flush(core);
-            });
-        } else {
-            // A chain of writes to a fast peer would never leave the drain.
-            let stream = self.clone();
-            core.set_immediate(Core::callback_with(site, move |core| stream.report_flush(core)));
+        if !self.is_open() {
+            self.in_tick(&core, Self::report_flush);
+        } else if !must_wait {
+            self.report_write(&core, Self::report_flush);
         }
         request
     }

@@ -11,9 +11,12 @@ use std::task::Waker;
 use std::time::Duration;
 
 /// A kernel interface that reports readiness.
-pub trait Poller: 'static {
+pub trait Poller: Sized + 'static {
     /// A descriptor that is being watched. Dropping it ends the watch first, and then closes it.
     type Watched: AsFd;
+
+    /// Creates one.
+    fn new() -> io::Result<Self>;
 
     /// The backend's name.
     fn name(&self) -> &'static str;

@@ -1,15 +1,16 @@
 //! Serving ready sockets in turn.
 
 use super::Poller;
-use super::source::{Reader, Source, Writer};
-use crate::{PoolSizes, System, socket};
-use phaseloop_core::scheduler::{Control, Event, IoId, Op, OpId, PhaseScheduler, Reply, Wait};
+use super::source::{Reader, Source, Wants, Writer};
+use crate::{Medium, PoolSizes, System, socket};
+use phaseloop_core::scheduler::{Control, Direction, Endpoint, Event, IoId, Op, OpId, PhaseScheduler, Reply, Wait};
 use phaseloop_core::time::Instant;
 use rustc_hash::FxHashMap;
 use socket2::Socket;
 use std::collections::VecDeque;
 use std::io::{self, IoSlice};
 use std::net::SocketAddr;
+use std::os::fd::OwnedFd;
 use std::task::Waker;
 use std::{fmt, mem};
 
@@ -35,61 +36,66 @@ enum Visit {
 
 impl<P: Poller> ReadinessScheduler<P> {
     /// A scheduler with a pool of its own.
-    pub fn new(poller: P, sizes: PoolSizes) -> Self {
-        Self {
-            system: System::new(sizes, poller.doorbell()),
+    pub fn start(sizes: PoolSizes) -> io::Result<Box<dyn PhaseScheduler>> {
+        let poller = P::new()?;
+        Ok(Box::new(Self {
+            system: System::new(sizes, poller.doorbell(), move || Self::start(sizes)),
             poller,
             sockets: FxHashMap::default(),
             batch: VecDeque::new(),
             next_batch: Vec::new(),
             buffer: Vec::new(),
-        }
+        }))
     }
 
-    fn adopt(&mut self, socket: Socket) -> io::Result<IoId> {
-        self.system.add_socket(|io| watch(&mut self.poller, socket, io))
+    fn adopt(&mut self, socket: Socket, medium: Medium) -> io::Result<IoId> {
+        self.system.add(socket.into(), medium, |fd, medium, io| watch(&mut self.poller, fd, medium, io))
     }
 
-    fn start(&mut self, id: OpId, io: IoId, wait: impl FnOnce(&mut Source<P::Watched>)) -> io::Result<()> {
-        let source = self.system.socket(io)?;
+    fn begin(&mut self, id: OpId, io: IoId, wait: impl FnOnce(&mut Source<P::Watched>)) -> io::Result<()> {
+        let source = self.system.source(io)?;
         wait(source);
         list_if_ready(source, io, &mut self.next_batch);
         self.sockets.insert(id, io);
         Ok(())
     }
 
-    fn connect(&mut self, id: OpId, address: SocketAddr) -> io::Result<()> {
-        let socket = socket::tcp(&address)?;
-        match socket.connect(&address.into()) {
+    fn connect(&mut self, id: OpId, to: &Endpoint, from: Option<SocketAddr>) -> io::Result<()> {
+        let (socket, address) = socket::for_connecting(to, from)?;
+        match socket.connect(&address) {
+            Err(error) if address.is_unix() => Err(error),
             Err(error) if error.raw_os_error() != Some(libc::EINPROGRESS) => {
                 self.next_batch.push(Visit::Ended(Event::last(id, Err(error)).into()));
                 Ok(())
             }
             _ => {
-                let io = self.adopt(socket)?;
-                self.start(id, io, |source| source.writer = Some(Writer::Connect(id).into()))
+                let io = self.adopt(socket, socket::medium(to))?;
+                self.begin(id, io, |source| source.writer = Some(Writer::Connect(id).into()))
             }
         }
     }
 
     fn read(&mut self, io: IoId, reader: Reader) -> Option<Event> {
-        let source = self.system.socket(io).ok()?;
-        let result = if reader.accepts {
-            source.accept()?.and_then(|socket| self.adopt(socket)).map(Reply::Io)
-        } else {
-            let received = source.receive(&mut self.buffer)?;
-            received.map(|count| if count == 0 { Reply::Done } else { Reply::Bytes(mem::take(&mut self.buffer)) })
+        let source = self.system.source(io).ok()?;
+        let (medium, buffer) = (source.medium, &mut self.buffer);
+        let result = match reader.wants {
+            Wants::Connections => source.accept()?.and_then(|socket| self.adopt(socket, medium)).map(Reply::Io),
+            Wants::Bytes => source
+                .receive(buffer)?
+                .map(|count| if count == 0 { Reply::Done } else { Reply::Bytes(mem::take(buffer)) }),
+            Wants::Datagrams => source.receive_from(buffer)?.map(|sender| Reply::Datagram(mem::take(buffer), sender)),
+            Wants::Readiness => source.confirm(Direction::Read)?,
         };
-        if let Ok(reply @ (Reply::Io(_) | Reply::Bytes(_))) = result {
+        if let Ok(reply @ (Reply::Io(_) | Reply::Bytes(_) | Reply::Datagram(..))) = result {
             return Some(Event::more(reader.id, reply));
         }
-        self.system.socket(io).ok()?.reader = None;
+        self.system.source(io).ok()?.reader = None;
         self.sockets.remove(&reader.id);
         Some(Event::last(reader.id, result))
     }
 
     fn write(&mut self, io: IoId) -> Option<Event> {
-        let source = self.system.socket(io).ok()?;
+        let source = self.system.source(io).ok()?;
         let mut writer = source.writer.take()?;
         let Some(result) = source.finish(&mut writer, Reply::Io(io)) else {
             source.writer = Some(writer);
@@ -109,7 +115,7 @@ impl<P: Poller> ReadinessScheduler<P> {
             return Some(*event);
         };
         let io = *io;
-        if let Ok(source) = self.system.socket(io) {
+        if let Ok(source) = self.system.source(io) {
             if let Some(reader) = source.reader.filter(|reader| source.can_read() && *reads < reader.per_turn) {
                 *reads += 1;
                 return self.read(io, reader);
@@ -126,8 +132,8 @@ impl<P: Poller> ReadinessScheduler<P> {
     }
 }
 
-fn watch<P: Poller>(poller: &mut P, socket: Socket, io: IoId) -> io::Result<Source<P::Watched>> {
-    poller.watch(socket.into(), io.0.slot()).map(Source::new)
+fn watch<P: Poller>(poller: &mut P, fd: OwnedFd, medium: Medium, io: IoId) -> io::Result<Source<P::Watched>> {
+    poller.watch(fd, io.0.slot()).map(|watched| Source::new(watched, medium))
 }
 
 fn list_if_ready<W: std::os::fd::AsFd>(source: &mut Source<W>, io: IoId, list: &mut Vec<Visit>) {
@@ -150,26 +156,29 @@ impl<P: Poller> PhaseScheduler for ReadinessScheduler<P> {
     }
 
     fn control(&mut self, request: Control<'_>) -> io::Result<Reply> {
-        self.system.control(request, |socket, io| watch(&mut self.poller, socket, io))
+        self.system.control(request, &mut |fd, medium, io| watch(&mut self.poller, fd, medium, io))
     }
 
     fn submit(&mut self, id: OpId, op: Op) -> io::Result<()> {
+        let read = |wants, per_turn| move |source: &mut Source<_>| source.reader = Some(Reader { id, per_turn, wants });
+        let write = |writer| move |source: &mut Source<_>| source.writer = Some(Box::new(writer));
         match op {
-            Op::Accept { io, per_turn } | Op::Receive { io, per_turn } => {
-                let reader = Reader { id, per_turn, accepts: matches!(op, Op::Accept { .. }) };
-                self.start(id, io, |source| source.reader = Some(reader))
+            Op::Accept { io, per_turn } => self.begin(id, io, read(Wants::Connections, per_turn)),
+            Op::Receive { io, per_turn } if self.system.medium(io).is_some() => {
+                self.begin(id, io, read(Wants::Bytes, per_turn))
             }
-            Op::Send { io, data, from } => {
-                self.start(id, io, |source| source.writer = Some(Writer::Send { id, data, from }.into()))
-            }
-            Op::Connect(address) => self.connect(id, address),
+            Op::ReceiveFrom { io, per_turn } => self.begin(id, io, read(Wants::Datagrams, per_turn)),
+            Op::Ready(io, Direction::Read) => self.begin(id, io, read(Wants::Readiness, 1)),
+            Op::Ready(io, Direction::Write) => self.begin(id, io, write(Writer::Readiness(id))),
+            Op::Send { io, data, from } => self.begin(id, io, write(Writer::Send { id, data, from })),
+            Op::Connect { to, from } => self.connect(id, &to, from),
             op => self.system.submit(id, op),
         }
     }
 
     fn cancel(&mut self, id: OpId) {
         let Some(io) = self.sockets.remove(&id) else { return self.system.cancel(id) };
-        if let Ok(source) = self.system.socket(io) {
+        if let Ok(source) = self.system.source(io) {
             source.reader.take_if(|reader| reader.id == id);
             if let Some(Writer::Connect(_)) = source.writer.take_if(|writer| writer.id() == id).as_deref() {
                 self.system.remove(io);
@@ -179,14 +188,17 @@ impl<P: Poller> PhaseScheduler for ReadinessScheduler<P> {
     }
 
     fn try_write(&mut self, io: IoId, data: &[IoSlice<'_>]) -> io::Result<usize> {
-        self.system.socket(io)?.write(data).unwrap_or_else(|| Err(io::ErrorKind::WouldBlock.into()))
+        match self.system.source(io) {
+            Ok(source) => source.write(data).unwrap_or_else(|| Err(io::ErrorKind::WouldBlock.into())),
+            Err(_) => self.system.try_write(io, data),
+        }
     }
 
     fn poll_phase(&mut self, wait: Wait) -> io::Result<()> {
         let timeout = self.system.before_wait(wait, !(self.batch.is_empty() && self.next_batch.is_empty()));
         let waited = self.poller.wait(timeout, |ready| {
             if let Some(io) = self.system.id_at(ready.token)
-                && let Ok(source) = self.system.socket(io)
+                && let Ok(source) = self.system.source(io)
             {
                 source.note(ready);
                 list_if_ready(source, io, &mut self.next_batch);

@@ -1,15 +1,20 @@
-//! One socket: what it is ready for, and which operations wait on it.
+//! One descriptor: what it is ready for, and which operations wait on it.
 
 use super::Ready;
-use crate::{CHUNK_SIZE, socket};
-use phaseloop_core::scheduler::{OpId, Reply};
+use crate::medium::check_ready;
+use crate::{CHUNK_SIZE, Medium, socket};
+use phaseloop_core::scheduler::{Direction, OpId, Reply};
 use rustix::buffer::spare_capacity;
+use rustix::io::Errno;
+use rustix::net::{RecvFlags, recvfrom};
 use socket2::{SockRef, Socket};
 use std::io::{self, IoSlice};
+use std::net::SocketAddr;
 use std::os::fd::{AsFd, BorrowedFd};
 
 pub(super) struct Source<W> {
     watched: W,
+    pub(super) medium: Medium,
     pub(super) reader: Option<Reader>,
     pub(super) writer: Option<Box<Writer>>,
     /// Edges come once, so readiness is remembered until a call says that it is over.
@@ -24,30 +29,41 @@ pub(super) struct Source<W> {
 pub(super) struct Reader {
     pub(super) id: OpId,
     pub(super) per_turn: u32,
-    pub(super) accepts: bool,
+    pub(super) wants: Wants,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Wants {
+    Connections,
+    Bytes,
+    Datagrams,
+    Readiness,
 }
 
 pub(super) enum Writer {
     Connect(OpId),
+    Readiness(OpId),
     Send { id: OpId, data: Vec<u8>, from: usize },
 }
 
 impl Writer {
     pub(super) fn id(&self) -> OpId {
-        let (Self::Connect(id) | Self::Send { id, .. }) = self;
+        let (Self::Connect(id) | Self::Readiness(id) | Self::Send { id, .. }) = self;
         *id
     }
 }
 
 impl<W: AsFd> Source<W> {
-    pub(super) fn new(watched: W) -> Self {
+    pub(super) fn new(watched: W, medium: Medium) -> Self {
         Self {
             watched,
+            medium,
             reader: None,
             writer: None,
             readable: false,
             writable: false,
-            only_data: true,
+            // Other media stop a read short at the end of a line or of a message.
+            only_data: medium == Medium::Tcp,
             is_listed: false,
         }
     }
@@ -79,16 +95,30 @@ impl<W: AsFd> Source<W> {
     /// Fills the empty `buffer`. `None` if no data is waiting.
     pub(super) fn receive(&mut self, buffer: &mut Vec<u8>) -> Option<io::Result<usize>> {
         buffer.reserve_exact(CHUNK_SIZE);
-        let result = rustix::net::recv(&self.watched, spare_capacity(buffer), rustix::net::RecvFlags::empty());
+        let result = self.medium.read(self.watched.as_fd(), buffer);
         if self.only_data && (1..buffer.capacity()).contains(&buffer.len()) {
             self.readable = false;
         }
-        unless_blocked(result.map(|(count, _)| count).map_err(Into::into), &mut self.readable)
+        unless_blocked(result, &mut self.readable)
+    }
+
+    /// Fills the empty `buffer`, which any datagram fits, and gives the sender. `None` if none is waiting.
+    pub(super) fn receive_from(&mut self, buffer: &mut Vec<u8>) -> Option<io::Result<SocketAddr>> {
+        buffer.reserve_exact(CHUNK_SIZE);
+        let received = recvfrom(&self.watched, spare_capacity(buffer), RecvFlags::empty());
+        let sender = received.and_then(|(_, _, sender)| sender.ok_or(Errno::AFNOSUPPORT)?.try_into());
+        unless_blocked(sender.map_err(Into::into), &mut self.readable)
+    }
+
+    /// An edge may be long past, so this asks again. `None` if a call would wait.
+    pub(super) fn confirm(&mut self, direction: Direction) -> Option<io::Result<Reply>> {
+        let is_ready = if direction == Direction::Read { &mut self.readable } else { &mut self.writable };
+        unless_blocked(check_ready(self.watched.as_fd(), direction).map(|()| Reply::Done), is_ready)
     }
 
     /// `None` if there is no room.
     pub(super) fn write(&mut self, data: &[IoSlice<'_>]) -> Option<io::Result<usize>> {
-        unless_blocked(socket::write(SockRef::from(&self.watched), data), &mut self.writable)
+        unless_blocked(self.medium.write(self.watched.as_fd(), data), &mut self.writable)
     }
 
     /// Carries `writer` out. `None` if it has to wait on.
@@ -98,6 +128,7 @@ impl<W: AsFd> Source<W> {
                 let result = connection_result(SockRef::from(&self.watched));
                 Some(unless_blocked(result, &mut self.writable)?.map(|()| connected))
             }
+            Writer::Readiness(_) => self.confirm(Direction::Write),
             Writer::Send { data, from, .. } => {
                 let sent = self.write(&[IoSlice::new(&data[*from..])])?;
                 Some(sent.map(|count| Reply::Sent { data: std::mem::take(data), count }))

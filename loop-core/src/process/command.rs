@@ -1,0 +1,157 @@
+//! Describing a process, and starting it.
+
+use super::{Child, ExitStatus};
+use crate::current;
+use crate::error::during;
+use crate::request::Request;
+use crate::scheduler::{Control, Program};
+use crate::stream::PipeStream;
+use std::cell::RefCell;
+use std::ffi::OsStr;
+use std::io;
+use std::panic::Location;
+use std::path::Path;
+use std::rc::Rc;
+
+/// Where a child's standard stream goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stdio {
+    /// To that of this process.
+    Inherit,
+    /// To `/dev/null`.
+    Null,
+    /// To a pipe, whose other end is in the [`Child`].
+    Piped,
+}
+
+/// How a process ended, and all that it wrote.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Output {
+    /// How it ended.
+    pub status: ExitStatus,
+    /// Its standard output, if that was piped.
+    pub stdout: Vec<u8>,
+    /// Its standard error, if that was piped.
+    pub stderr: Vec<u8>,
+}
+
+/// A process to start. No shell is involved, so each argument arrives as it is given.
+#[derive(Clone, Debug)]
+pub struct Command(Program);
+
+impl Command {
+    /// A program by its path, or by a name to look for in `PATH`.
+    pub fn new(program: impl AsRef<OsStr>) -> Self {
+        Self(Program { name: program.as_ref().into(), ..Program::default() })
+    }
+
+    /// Adds an argument.
+    pub fn arg(&mut self, arg: impl AsRef<OsStr>) -> &mut Self {
+        self.args([arg])
+    }
+
+    /// Adds arguments.
+    pub fn args(&mut self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> &mut Self {
+        self.with(|program| program.args.extend(args.into_iter().map(|arg| arg.as_ref().into())))
+    }
+
+    /// Sets an environment variable.
+    pub fn env(&mut self, name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> &mut Self {
+        self.with(|program| program.env.push((name.as_ref().into(), Some(value.as_ref().into()))))
+    }
+
+    /// Removes an environment variable.
+    pub fn env_remove(&mut self, name: impl AsRef<OsStr>) -> &mut Self {
+        self.with(|program| program.env.push((name.as_ref().into(), None)))
+    }
+
+    /// Removes all environment variables, those set so far included.
+    pub fn env_clear(&mut self) -> &mut Self {
+        self.with(|program| (program.clears_env, program.env) = (true, Vec::new()))
+    }
+
+    /// Sets the working directory.
+    pub fn current_dir(&mut self, dir: impl AsRef<Path>) -> &mut Self {
+        self.with(|program| program.dir = Some(dir.as_ref().into()))
+    }
+
+    /// Sets where standard input comes from.
+    pub fn stdin(&mut self, stdio: Stdio) -> &mut Self {
+        self.with(|program| program.stdio[0] = Some(stdio))
+    }
+
+    /// Sets where standard output goes.
+    pub fn stdout(&mut self, stdio: Stdio) -> &mut Self {
+        self.with(|program| program.stdio[1] = Some(stdio))
+    }
+
+    /// Sets where standard error goes.
+    pub fn stderr(&mut self, stdio: Stdio) -> &mut Self {
+        self.with(|program| program.stdio[2] = Some(stdio))
+    }
+
+    /// Puts the child in a process group of its own, so that Ctrl-C in the terminal does not reach it.
+    pub fn own_process_group(&mut self, own: bool) -> &mut Self {
+        self.with(|program| program.has_own_group = own)
+    }
+
+    /// Runs it as another user.
+    pub fn uid(&mut self, uid: u32) -> &mut Self {
+        self.with(|program| program.uid = Some(uid))
+    }
+
+    /// Runs it as another group.
+    pub fn gid(&mut self, gid: u32) -> &mut Self {
+        self.with(|program| program.gid = Some(gid))
+    }
+
+    /// Starts the process, or says why it cannot start. Streams that were not set are inherited.
+    #[track_caller]
+    pub fn spawn(&self) -> io::Result<Child> {
+        let (core, program) = (current::get("Command::spawn"), &self.0);
+        let spawned = core.scheduler().control(Control::Spawn(program)).map_err(|error| match &program.dir {
+            Some(dir) => during(format_args!("run {:?} in {dir:?}", program.name), error),
+            None => during(format_args!("run {:?}", program.name), error),
+        });
+        Ok(Child::open(&core, spawned?.into_child()?, Location::caller()))
+    }
+
+    /// Starts the process and gathers all its output in memory. If they were not set, its input is `Null`, and its
+    /// output and error are `Piped`.
+    #[track_caller]
+    pub fn output(&self) -> Request<Output> {
+        let (owner, mut command) = (current::get("Command::output").id, self.clone());
+        for (stdio, default) in command.0.stdio.iter_mut().zip([Stdio::Null, Stdio::Piped, Stdio::Piped]) {
+            stdio.get_or_insert(default);
+        }
+        let child = match command.spawn() {
+            Ok(child) => child,
+            Err(error) => return Request::failed(owner, Location::caller(), error),
+        };
+        let (request, settler) = Request::pending(owner);
+        let (stdout, stderr) = (gather(child.stdout.as_ref()), gather(child.stderr.as_ref()));
+        child.closed().on_done(move |status| {
+            let output = || Ok(Output { status: status?, stdout: stdout()?, stderr: stderr()? });
+            settler.settle(output());
+        });
+        request
+    }
+
+    fn with(&mut self, change: impl FnOnce(&mut Program)) -> &mut Self {
+        change(&mut self.0);
+        self
+    }
+}
+
+/// Reads all of a pipe. The closure gives the result, once the pipe has closed.
+fn gather(pipe: Option<&PipeStream>) -> impl FnOnce() -> io::Result<Vec<u8>> + use<> {
+    let gathered = Rc::new(RefCell::new(Ok(Vec::new())));
+    if let Some(pipe) = pipe {
+        let (on_data, on_error) = (gathered.clone(), gathered.clone());
+        pipe.on_data(move |_, data| on_data.borrow_mut().iter_mut().for_each(|all| all.extend_from_slice(data)));
+        pipe.on_error(move |_, error| *on_error.borrow_mut() = Err(error));
+    }
+    move || gathered.replace(Ok(Vec::new()))
+}

@@ -1,0 +1,24 @@
+//! Child processes.
+//!
+//! No `SIGCHLD` handler is installed, and no child but the loop's own is waited for.
+
+mod child;
+mod command;
+mod status;
+
+pub use child::Child;
+pub use command::{Command, Output, Stdio};
+pub use status::ExitStatus;
+
+use crate::current;
+use crate::error::during;
+use crate::scheduler::Control;
+use crate::signal::Signal;
+use std::io;
+
+/// Sends a signal to any one process, this one included. A listener gets it in a poll phase, never inside this call.
+#[track_caller]
+pub fn kill(pid: u32, signal: Signal) -> io::Result<()> {
+    let sent = current::get("process::kill").scheduler().control(Control::KillProcess(pid, signal));
+    sent.map_err(|error| during(format_args!("send {signal} to process {pid}"), error))?.into_done()
+}

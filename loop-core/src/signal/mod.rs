@@ -1,0 +1,13 @@
+//! Signals.
+//!
+//! They are delivered last in the poll phase, once for each time they were caught, and in that order. The kernel may
+//! merge a signal with one of its kind that has not been caught yet. Every loop that listens for a signal gets it.
+
+mod dispatch;
+mod listener;
+mod name;
+
+pub use listener::{Signals, listen};
+pub use name::Signal;
+
+pub(crate) use dispatch::Dispatcher;

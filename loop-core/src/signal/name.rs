@@ -1,0 +1,58 @@
+//! Signals by name, because their numbers differ from system to system.
+
+use crate::error::invalid;
+use std::str::FromStr;
+use std::{fmt, io};
+
+macro_rules! signals {
+    ($($variant:ident $name:literal,)*) => {
+        /// A signal. It is written and parsed as in `SIGINT`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Signal {$(
+            #[doc = concat!("`", $name, "`.")]
+            $variant,
+        )*}
+
+        const ALL: &[(Signal, &str)] = &[$((Signal::$variant, $name)),*];
+    };
+}
+
+signals! {
+    Hup "SIGHUP", Int "SIGINT", Quit "SIGQUIT", Ill "SIGILL", Trap "SIGTRAP", Abrt "SIGABRT", Bus "SIGBUS",
+    Fpe "SIGFPE", Kill "SIGKILL", Usr1 "SIGUSR1", Segv "SIGSEGV", Usr2 "SIGUSR2", Pipe "SIGPIPE", Alrm "SIGALRM",
+    Term "SIGTERM", Chld "SIGCHLD", Cont "SIGCONT", Stop "SIGSTOP", Tstp "SIGTSTP", Ttin "SIGTTIN", Ttou "SIGTTOU",
+    Urg "SIGURG", Xcpu "SIGXCPU", Xfsz "SIGXFSZ", Vtalrm "SIGVTALRM", Prof "SIGPROF", Winch "SIGWINCH", Io "SIGIO",
+    Sys "SIGSYS",
+}
+
+impl Signal {
+    /// Every signal.
+    pub fn all() -> impl Iterator<Item = Self> {
+        ALL.iter().map(|&(signal, _)| signal)
+    }
+
+    /// How a scheduler reports it. This is not the system's number.
+    pub fn to_byte(self) -> u8 {
+        self as u8
+    }
+
+    pub(super) fn from_byte(byte: u8) -> Option<Self> {
+        Self::all().nth(byte.into())
+    }
+}
+
+impl fmt::Display for Signal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(ALL[*self as usize].1)
+    }
+}
+
+impl FromStr for Signal {
+    type Err = io::Error;
+
+    fn from_str(name: &str) -> io::Result<Self> {
+        let found = ALL.iter().find(|(_, known)| *known == name);
+        found.map(|&(signal, _)| signal).ok_or_else(|| invalid(format!("{name:?} is not a signal, like SIGINT")))
+    }
+}

@@ -1,0 +1,49 @@
+//! Standard input, output and error, whether each is a pipe, a terminal or a file.
+//!
+//! A loop has one stream for each, which stays open when its handles are dropped. The descriptors are shared with other
+//! processes, so their flags are left alone, and `println!` keeps working beside these.
+//!
+//! Output to a file is written at the call, as in Node. What a pipe or a terminal has no room for is queued, and holds
+//! the loop.
+
+use crate::current;
+use crate::error::during;
+use crate::scheduler::Control;
+use crate::stream::{PipeStream, Sides};
+use std::io;
+use std::panic::Location;
+
+/// Standard input. It is read, and holds the loop, only while it has a data callback or a task waits for it, and
+/// [`pause`](PipeStream::pause) ends both.
+#[track_caller]
+pub fn stdin() -> io::Result<PipeStream> {
+    standard(0, "stdin", Sides::ReadOnDemand)
+}
+
+/// Standard output.
+#[track_caller]
+pub fn stdout() -> io::Result<PipeStream> {
+    standard(1, "stdout", Sides::Write)
+}
+
+/// Standard error.
+#[track_caller]
+pub fn stderr() -> io::Result<PipeStream> {
+    standard(2, "stderr", Sides::Write)
+}
+
+#[track_caller]
+fn standard(number: u8, name: &str, sides: Sides) -> io::Result<PipeStream> {
+    let core = current::get(name);
+    let shared = &core.stdio[usize::from(number)];
+    let stream = match shared.take().filter(|stream| !stream.is_closed()) {
+        Some(stream) => stream,
+        None => {
+            let opened = core.scheduler().control(Control::OpenStdio(number));
+            let io = opened.map_err(|error| during(format_args!("open {name}"), error))?.into_io()?;
+            PipeStream::open_sides(&core, io, Location::caller(), sides)
+        }
+    };
+    shared.set(Some(stream.clone()));
+    Ok(stream)
+}

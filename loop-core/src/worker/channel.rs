@@ -1,0 +1,158 @@
+//! The part of a port that threads share.
+
+use super::PostError;
+use super::rounds::next_port_number;
+use crate::remote::{Mailbox, lock};
+use crossbeam_channel::{Receiver, Sender, TrySendError};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll, Waker};
+
+/// One end of a channel. Dropping it closes the channel.
+pub(super) struct End<Out, In> {
+    sender: Sender<Out>,
+    receiver: Receiver<In>,
+    pub(super) here: Arc<Side>,
+    there: Arc<Side>,
+}
+
+/// What either end needs to know about this one.
+pub(super) struct Side {
+    /// Lower for an older port.
+    pub(super) number: u64,
+    is_closed: AtomicBool,
+    pub(super) is_referenced: AtomicBool,
+    /// The loop that it delivers to.
+    listener: Mutex<Option<Arc<Mailbox>>>,
+    /// Whether a visit is due or under way. A sender writes and then reads this; the visitor clears this and then looks
+    /// for messages. So one of them sees the other.
+    is_rung: AtomicBool,
+    /// Those who wait for room to send here.
+    senders: Mutex<Vec<Waker>>,
+    has_senders: AtomicBool,
+}
+
+pub(super) fn ends<A, B>(capacity: Option<usize>) -> (End<A, B>, End<B, A>) {
+    fn queue<T>(capacity: Option<usize>) -> (Sender<T>, Receiver<T>) {
+        capacity.map_or_else(crossbeam_channel::unbounded, crossbeam_channel::bounded)
+    }
+
+    let ((to_second, at_second), (to_first, at_first)) = (queue(capacity), queue(capacity));
+    let (first, second) = (Side::new(), Side::new());
+    (
+        End { sender: to_second, receiver: at_first, here: first.clone(), there: second.clone() },
+        End { sender: to_first, receiver: at_second, here: second, there: first },
+    )
+}
+
+impl<Out, In> End<Out, In> {
+    #[inline]
+    pub(super) fn post(&self, message: Out) -> Result<(), PostError<Out>> {
+        if self.is_closed() {
+            return Err(PostError::Closed(message));
+        }
+        match self.sender.try_send(message) {
+            Ok(()) => self.there.ring(),
+            Err(TrySendError::Full(message)) => return Err(PostError::Full(message)),
+            Err(TrySendError::Disconnected(message)) => return Err(PostError::Closed(message)),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn take(&self) -> Option<In> {
+        let message = if self.here.is_closed.load(SeqCst) { None } else { self.receiver.try_recv().ok() };
+        if message.is_some() && self.here.has_senders.load(SeqCst) {
+            self.here.wake_senders();
+        }
+        message
+    }
+
+    /// Ready when a post would not be refused as full.
+    pub(super) fn poll_room(&self, cx: &Context<'_>) -> Poll<()> {
+        let has_room = || !self.sender.is_full() || self.is_closed();
+        if has_room() {
+            return Poll::Ready(());
+        }
+        let waker = cx.waker().clone();
+        let mut senders = lock(&self.there.senders);
+        if !senders.iter().any(|other| other.will_wake(&waker)) {
+            senders.push(waker);
+        }
+        self.there.has_senders.store(true, SeqCst);
+        drop(senders);
+        if has_room() { Poll::Ready(()) } else { Poll::Pending }
+    }
+
+    pub(super) fn backlog(&self) -> usize {
+        self.receiver.len()
+    }
+
+    /// Whether either end has closed.
+    pub(super) fn is_closed(&self) -> bool {
+        self.here.is_closed.load(SeqCst) || self.there.is_closed.load(SeqCst)
+    }
+
+    /// Whether no more will be taken here.
+    pub(super) fn is_over(&self) -> bool {
+        self.here.is_closed.load(SeqCst) || (self.there.is_closed.load(SeqCst) && self.receiver.is_empty())
+    }
+
+    pub(super) fn close(&self) {
+        if !self.here.is_closed.swap(true, SeqCst) {
+            for side in [&self.here, &self.there] {
+                side.ring();
+                side.wake_senders();
+            }
+            // A message may hold a port, whose peer is waiting for it to close.
+            self.receiver.try_iter().for_each(drop);
+        }
+    }
+}
+
+impl<Out, In> Drop for End<Out, In> {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
+
+impl Side {
+    fn new() -> Arc<Self> {
+        let (is_closed, listener, is_rung, senders, has_senders) = Default::default();
+        let (number, is_referenced) = (next_port_number(), true.into());
+        Arc::new(Self { number, is_closed, is_referenced, listener, is_rung, senders, has_senders })
+    }
+
+    /// Asks the listening loop for a visit.
+    #[inline]
+    pub(super) fn ring(&self) {
+        if !self.is_rung.load(SeqCst)
+            && !self.is_rung.swap(true, SeqCst)
+            && let Some(mailbox) = &*lock(&self.listener)
+        {
+            mailbox.ring_port(self.number);
+        }
+    }
+
+    pub(super) fn end_visit(&self) {
+        self.is_rung.store(false, SeqCst);
+    }
+
+    pub(super) fn delivers_to(&self, mailbox: &Arc<Mailbox>) -> bool {
+        lock(&self.listener).as_ref().is_some_and(|listener| Arc::ptr_eq(listener, mailbox))
+    }
+
+    /// Both loops are rung: one to let go, and one to look for messages.
+    pub(super) fn deliver_to(&self, mailbox: Option<&Arc<Mailbox>>) {
+        let previous = std::mem::replace(&mut *lock(&self.listener), mailbox.cloned());
+        previous.iter().chain(mailbox).for_each(|mailbox| mailbox.ring_port(self.number));
+    }
+
+    fn wake_senders(&self) {
+        let mut senders = lock(&self.senders);
+        self.has_senders.store(false, SeqCst);
+        let woken = std::mem::take(&mut *senders);
+        drop(senders);
+        woken.into_iter().for_each(Waker::wake);
+    }
+}

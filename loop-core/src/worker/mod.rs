@@ -1,0 +1,15 @@
+//! Threads with a loop of their own, and ports that carry typed messages, as in Node's `worker_threads`.
+
+mod builder;
+mod channel;
+mod handle;
+mod listening;
+mod port;
+mod rounds;
+pub(crate) mod start;
+
+pub use builder::Builder;
+pub use handle::Worker;
+pub use port::{Port, PostError, bounded, channel};
+
+pub(crate) use rounds::{Ports, Rung};

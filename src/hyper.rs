@@ -1,0 +1,106 @@
+//! What [hyper](https://docs.rs/hyper) 1 needs from a runtime. `examples/hyper_server.rs` shows it in use.
+
+use futures_io::{AsyncBufRead, AsyncWrite};
+use hyper::rt::{self, ReadBufCursor};
+use send_wrapper::SendWrapper;
+use std::io::{self, IoSlice};
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+use std::time::{Duration, Instant};
+
+/// Gives hyper's I/O traits to a stream of this crate, or to TLS over one.
+#[derive(Clone, Debug)]
+pub struct Io<T>(pub T);
+
+impl<T: AsyncBufRead + Unpin> rt::Read for Io<T> {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        mut buffer: ReadBufCursor<'_>,
+    ) -> Poll<io::Result<()>> {
+        let unread = ready!(Pin::new(&mut self.0).poll_fill_buf(cx))?;
+        let count = unread.len().min(buffer.remaining());
+        buffer.put_slice(&unread[..count]);
+        Pin::new(&mut self.0).consume(count);
+        Poll::Ready(Ok(()))
+    }
+}
+
+impl<T: AsyncWrite + Unpin> rt::Write for Io<T> {
+    fn poll_write(mut self: Pin<&mut Self>, cx: &mut Context<'_>, data: &[u8]) -> Poll<io::Result<usize>> {
+        Pin::new(&mut self.0).poll_write(cx, data)
+    }
+
+    fn poll_write_vectored(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        data: &[IoSlice<'_>],
+    ) -> Poll<io::Result<usize>> {
+        Pin::new(&mut self.0).poll_write_vectored(cx, data)
+    }
+
+    fn is_write_vectored(&self) -> bool {
+        true
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.0).poll_flush(cx)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.0).poll_close(cx)
+    }
+}
+
+/// Runs hyper's tasks on the current loop. They need not be `Send`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Executor;
+
+impl<F: Future + 'static> rt::Executor<F> for Executor {
+    fn execute(&self, future: F) {
+        crate::spawn(future);
+    }
+}
+
+/// Gives hyper the current loop's clock and timers. What uses it must stay on that loop's thread.
+#[derive(Clone, Copy, Debug)]
+pub struct Timer {
+    /// One moment by both clocks, so that hyper follows a virtual one too.
+    origin: (Instant, crate::Instant),
+}
+
+impl Timer {
+    /// A timer for the current loop.
+    #[track_caller]
+    #[expect(clippy::new_without_default, reason = "it needs a loop")]
+    pub fn new() -> Self {
+        Self { origin: (Instant::now(), crate::now()) }
+    }
+}
+
+impl rt::Timer for Timer {
+    fn now(&self) -> Instant {
+        self.origin.0 + self.origin.1.elapsed()
+    }
+
+    fn sleep(&self, duration: Duration) -> Pin<Box<dyn rt::Sleep>> {
+        Box::pin(Sleep(SendWrapper::new(crate::sleep(duration))))
+    }
+
+    fn sleep_until(&self, deadline: Instant) -> Pin<Box<dyn rt::Sleep>> {
+        self.sleep(deadline.saturating_duration_since(self.now()))
+    }
+}
+
+/// hyper asks for `Send`. The wrapper panics if that is made use of.
+struct Sleep(SendWrapper<crate::Sleep>);
+
+impl Future for Sleep {
+    type Output = ();
+
+    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
+        Pin::new(&mut *self.0).poll(cx)
+    }
+}
+
+impl rt::Sleep for Sleep {}
