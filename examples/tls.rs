@@ -5,6 +5,7 @@
 
 use futures::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, TryStreamExt, future, io::BufReader};
 use futures_rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer};
+use futures_rustls::rustls::crypto::aws_lc_rs::default_provider;
 use futures_rustls::rustls::{ClientConfig, RootCertStore, ServerConfig};
 use futures_rustls::{TlsAcceptor, TlsConnector};
 use phaseloop::net::{TcpListener, TcpStream};
@@ -29,7 +30,9 @@ async fn start(port: u16) -> io::Result<()> {
         fs::write(path, made.cert.pem()).await?;
     }
     let (certificate, key) = (made.cert.der().clone(), PrivatePkcs8KeyDer::from(made.signing_key.serialize_der()));
-    let config = ServerConfig::builder().with_no_client_auth().with_single_cert(vec![certificate.clone()], key.into());
+    let config = ServerConfig::builder_with_provider(default_provider().into()).with_safe_default_protocol_versions();
+    let config =
+        config.and_then(|config| config.with_no_client_auth().with_single_cert(vec![certificate.clone()], key.into()));
     let listener = TcpListener::bind(([127, 0, 0, 1], port))?;
     let address = listener.local_addr()?;
     println!("serving on {} at https://{address}", phaseloop::backend_name());
@@ -60,8 +63,9 @@ async fn serve(client: TcpStream, acceptor: TlsAcceptor) -> io::Result<()> {
 async fn ask(port: u16, trusted: CertificateDer<'static>) -> io::Result<String> {
     let mut roots = RootCertStore::empty();
     roots.add(trusted).map_err(Error::other)?;
-    let connector =
-        TlsConnector::from(Arc::new(ClientConfig::builder().with_root_certificates(roots).with_no_client_auth()));
+    let config = ClientConfig::builder_with_provider(default_provider().into()).with_safe_default_protocol_versions();
+    let config = config.map_err(Error::other)?.with_root_certificates(roots).with_no_client_auth();
+    let connector = TlsConnector::from(Arc::new(config));
     let server = TcpStream::connect(("127.0.0.1", port)).await?;
     let mut server = connector.connect("localhost".try_into().map_err(Error::other)?, server).await?;
     server.write_all(b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n").await?;

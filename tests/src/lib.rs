@@ -6,10 +6,14 @@
 mod log;
 pub mod net;
 mod rig;
+mod server;
+mod terminal;
 
 pub use log::Log;
 pub use macro_rules_attribute::apply;
 pub use rig::{Rig, Variant, in_own_process, say_skipped};
+pub use server::Server;
+pub use terminal::terminal;
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -76,6 +80,14 @@ macro_rules! every_backend {
 macro_rules! real_backends {
     ($($function:tt)*) => {
         $crate::on_variants! { [epoll: Epoll, iouring: IoUring, tiny_rings: TinyRings, kqueue: Kqueue] $($function)* }
+    };
+}
+
+/// One test for each backend that `PHASELOOP_BACKEND` can name, for a test that starts a program.
+#[macro_export]
+macro_rules! named_backends {
+    ($($function:tt)*) => {
+        $crate::on_variants! { [epoll: Epoll, iouring: IoUring, kqueue: Kqueue] $($function)* }
     };
 }
 

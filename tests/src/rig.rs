@@ -57,6 +57,13 @@ impl Rig {
         runner.unwrap().join().unwrap_or_else(|payload| panic::resume_unwind(payload));
     }
 
+    /// A program that is to run on this backend.
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.env("PHASELOOP_BACKEND", self.backend().to_string());
+        command
+    }
+
     /// The value of `PHASELOOP_BACKEND` for this backend.
     pub fn backend(&self) -> Backend {
         match self.variant {

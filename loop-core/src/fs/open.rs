@@ -32,8 +32,10 @@ pub(super) struct Open {
 struct InLine {
     site: Site,
     op: OpenFileOp,
-    then: Box<dyn FnOnce(&Open, io::Result<Reply>)>,
+    then: Box<ReplyFn>,
 }
+
+type ReplyFn = dyn FnOnce(&Open, io::Result<Reply>);
 
 impl Open {
     pub(super) fn new(owner: LoopId, io: IoId, path: Arc<Path>) -> Rc<Self> {

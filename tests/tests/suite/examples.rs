@@ -1,27 +1,18 @@
 //! The examples, run as programs.
 
-use phaseloop_tests::{Rig, apply, pattern};
+use phaseloop_tests::{Rig, Server, apply, named_backends};
+use rustix::process::{Pid, Signal, kill_process};
+use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{Shutdown, TcpStream};
-use std::os::unix::fs::symlink;
-use std::process::{Child, Command, Stdio};
-use tempfile::{TempDir, tempdir};
+use std::net::TcpStream;
 
-macro_rules! named_backends {
-    ($($function:tt)*) => {
-        phaseloop_tests::on_variants! { [epoll: Epoll, iouring: IoUring, kqueue: Kqueue] $($function)* }
-    };
-}
-
-fn command(rig: &Rig, program: &str) -> Command {
-    let mut command = Command::new(program);
-    command.env("PHASELOOP_BACKEND", rig.backend().to_string());
-    command
+fn read_line(stream: &TcpStream) -> String {
+    BufReader::new(stream).lines().next().unwrap().unwrap()
 }
 
 #[apply(named_backends)]
 fn order_shows_each_callback_with_its_phase(rig: &Rig) {
-    let output = command(rig, env!("CARGO_BIN_EXE_example-order")).output().unwrap();
+    let output = rig.command(env!("CARGO_BIN_EXE_example-order")).output().unwrap();
     assert!(output.status.success());
     let stdout = String::from_utf8(output.stdout).unwrap();
     let rows = stdout.lines().skip(3).map(|row| row.split_whitespace().skip(1).collect::<Vec<_>>().join(" "));
@@ -44,83 +35,64 @@ fn order_shows_each_callback_with_its_phase(rig: &Rig) {
     assert_eq!(rows.collect::<Vec<_>>(), expected);
 }
 
-struct FileServer {
-    process: Child,
-    address: String,
-    _dir: TempDir,
-}
-
-impl FileServer {
-    fn start(rig: &Rig) -> Self {
-        let dir = tempdir().unwrap();
-        let root = dir.path().join("root");
-        std::fs::create_dir_all(root.join("sub")).unwrap();
-        std::fs::write(dir.path().join("root-secret"), "secret").unwrap();
-        let files = [("a b.txt", b"text".to_vec()), ("empty", vec![]), ("large", pattern(5_000_000))];
-        for (name, content) in files.into_iter().chain([("sub/index.html", b"index".to_vec())]) {
-            std::fs::write(root.join(name), content).unwrap();
-        }
-        symlink("../root-secret", root.join("link-out")).unwrap();
-        symlink("a b.txt", root.join("link-in")).unwrap();
-        let mut command = command(rig, env!("CARGO_BIN_EXE_example-file-server"));
-        let mut process = command.arg(&root).arg("0").stdout(Stdio::piped()).spawn().unwrap();
-        let banner = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { process, address: banner.split_once("http://").unwrap().1.into(), _dir: dir }
-    }
-
-    /// Sends all requests on one connection, and returns the status and body of each response.
-    fn ask(&self, requests: &str) -> Vec<(u16, Vec<u8>)> {
-        let mut stream = TcpStream::connect(&self.address).unwrap();
-        stream.write_all(requests.as_bytes()).and_then(|()| stream.shutdown(Shutdown::Write)).unwrap();
-        let (mut received, mut responses) = (Vec::new(), Vec::new());
-        stream.read_to_end(&mut received).unwrap();
-        let mut rest = &received[..];
-        while !rest.is_empty() {
-            let mut headers = [httparse::EMPTY_HEADER; 8];
-            let mut response = httparse::Response::new(&mut headers);
-            rest = &rest[response.parse(rest).unwrap().unwrap()..];
-            let length = response.headers.iter().find(|header| header.name == "Content-Length").unwrap();
-            let length: usize = str::from_utf8(length.value).unwrap().parse().unwrap();
-            responses.push((response.code.unwrap(), rest.split_off(..length.min(rest.len())).unwrap().to_vec()));
-        }
-        responses
-    }
-
-    fn statuses(&self, requests: &str) -> Vec<u16> {
-        self.ask(requests).into_iter().map(|(status, _)| status).collect()
-    }
-}
-
-impl Drop for FileServer {
-    fn drop(&mut self) {
-        self.process.kill().and_then(|()| self.process.wait()).unwrap();
-    }
-}
-
-fn get(targets: &[&str]) -> String {
-    targets.iter().map(|target| format!("GET {target} HTTP/1.1\r\nHost: test\r\n\r\n")).collect()
-}
-
 #[apply(named_backends)]
-fn file_server_answers_many_requests_on_one_connection(rig: &Rig) {
-    let server = FileServer::start(rig);
-    let requests = get(&["/a%20b.txt?query", "/large", "/empty", "/sub/", "/link-in", "http://test/link-in"]);
-    let bodies = [&b"text"[..], &pattern(5_000_000), b"", b"index", b"text", b"text", b""];
-    assert!(server.ask(&(requests + "HEAD /large HTTP/1.1\r\n\r\n")) == bodies.map(|body| (200, body.to_vec())));
-    assert_eq!(server.statuses(&("GET /empty HTTP/1.0\n\n".to_owned() + &get(&["/empty"]))), [200]);
-    assert_eq!(server.statuses(&"GET /empty HTTP/1.1\r\nConnection: Close\r\n\r\n".repeat(2)), [200]);
-}
-
-#[apply(named_backends)]
-fn file_server_refuses_what_is_outside_or_malformed(rig: &Rig) {
-    let server = FileServer::start(rig);
-    let outside = ["/../root-secret", "/%2e%2e%2froot-secret", "/sub/../../root-secret", "/link-out", "/../missing"];
-    assert_eq!(server.statuses(&get(&outside)), [403; 5]);
-    assert_eq!(
-        server.statuses(&get(&["/missing", "//etc/passwd", "/empty/x", "/", "/%00"])),
-        [404, 404, 404, 404, 400]
+fn hyper_server_answers_on_its_root(rig: &Rig) {
+    let server = Server::start(rig.command(env!("CARGO_BIN_EXE_example-hyper-server")).arg("0"));
+    let (mut client, mut responses) = (server.connect(), String::new());
+    client.write_all(b"GET / HTTP/1.1\r\n\r\nGET /x HTTP/1.1\r\nConnection: close\r\n\r\n").unwrap();
+    client.read_to_string(&mut responses).unwrap();
+    assert!(
+        responses.starts_with("HTTP/1.1 200 OK") && responses.contains("Hello, world!\nHTTP/1.1 404"),
+        "{responses}"
     );
-    assert_eq!(server.statuses("POST / HTTP/1.1\r\nContent-Length: 2\r\n\r\nhi"), [405]);
-    assert_eq!(server.statuses("nonsense\r\n\r\n"), [400]);
-    assert_eq!(server.statuses(&get(&[&"/long".repeat(4000)])), [431]);
+
+    let refused = rig.command(env!("CARGO_BIN_EXE_example-hyper-server")).arg("65536").output().unwrap();
+    assert!(!refused.status.success() && String::from_utf8(refused.stderr).unwrap().contains("must be a port"));
+}
+
+#[apply(named_backends)]
+fn tls_answers_its_own_client_and_refuses_plain_text(rig: &Rig) {
+    let certificate = tempfile::NamedTempFile::new().unwrap();
+    let mut server = Server::start(rig.command(env!("CARGO_BIN_EXE_example-tls")).arg("0").arg(certificate.path()));
+    assert_eq!(server.next_line(), "the client got: Hello over TLS!");
+    assert!(std::fs::read_to_string(certificate.path()).unwrap().starts_with("-----BEGIN CERTIFICATE-----"));
+    let (mut client, mut record_type) = (server.connect(), [0]);
+    client.write_all(b"GET / HTTP/1.1\r\n\r\n").and_then(|()| client.read_exact(&mut record_type)).unwrap();
+    assert_eq!(record_type, [21], "an alert");
+}
+
+#[apply(named_backends)]
+#[cfg(target_os = "linux")]
+fn loop_per_core_serves_from_every_loop(rig: &Rig) {
+    let server = Server::start(rig.command(env!("CARGO_BIN_EXE_example-loop-per-core")).arg("0"));
+    let loops = std::thread::available_parallelism().unwrap().get();
+    let greetings: HashSet<_> = (0..40 * loops).map(|_| read_line(&server.connect())).collect();
+    assert_eq!(greetings, (0..loops).map(|number| format!("worker {number}")).collect());
+    let mut client = server.connect();
+    read_line(&client);
+    client.write_all(b"echo\n").unwrap();
+    assert_eq!(read_line(&client), "echo");
+}
+
+#[apply(named_backends)]
+fn cpu_work_gets_one_answer_and_only_a_single_callback_stops_the_heartbeat(rig: &Rig) {
+    let output = rig.command(env!("CARGO_BIN_EXE_example-cpu-work")).arg("100000").output().unwrap();
+    let stdout = String::from_utf8(output.stdout).unwrap();
+    let numbers = |row: &str| row.split_whitespace().flat_map(str::parse).collect::<Vec<u32>>();
+    let rows: Vec<_> = stdout.lines().skip(1).map(numbers).map(|row| (row[0], row[2] > 0)).collect();
+    assert_eq!(rows, [(9592, false), (9592, true), (9592, true)], "{stdout}");
+}
+
+#[apply(named_backends)]
+fn graceful_shutdown_answers_what_it_has_read(rig: &Rig) {
+    let mut server = Server::start(rig.command(env!("CARGO_BIN_EXE_example-graceful-shutdown")).arg("0"));
+    let (mut idle, mut busy) = (server.connect(), server.connect());
+    busy.write_all(b"one\ntwo\n").unwrap();
+    let mut answers = BufReader::new(busy).lines().map(Result::unwrap);
+    assert_eq!(answers.next().unwrap(), "ONE");
+    kill_process(Pid::from_child(&server.process), Signal::TERM).unwrap();
+    assert_eq!(server.next_line(), "shutting down");
+    assert_eq!((answers.collect::<Vec<_>>(), idle.read(&mut [0]).unwrap()), (vec!["TWO".into()], 0));
+    assert_eq!(server.next_line(), "exiting with 0 clients unanswered");
+    assert!(server.process.wait().unwrap().success());
 }
