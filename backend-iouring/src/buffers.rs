@@ -86,6 +86,12 @@ impl Buffers {
         buffer
     }
 
+    /// An empty buffer that the kernel does not know.
+    pub(crate) fn take_spare(&mut self) -> Vec<u8> {
+        self.spare.reserve_exact(self.size);
+        mem::take(&mut self.spare)
+    }
+
     pub(crate) fn recycle(&mut self, mut buffer: Vec<u8>) {
         buffer.clear();
         self.spare = buffer;

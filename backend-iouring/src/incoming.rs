@@ -9,13 +9,15 @@ use phaseloop_core::scheduler::{Event, IoId, OpId, Reply};
 use phaseloop_unix::{CHUNK_SIZE, Medium, socket};
 use rustix::net::SocketAddrAny;
 use std::net::SocketAddr;
-use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
 use std::ptr::null_mut;
 use std::{io, mem};
 
 pub(crate) struct Incoming {
     pub(crate) io: IoId,
     pub(crate) wants: Wants,
+    /// Of its latest entry.
+    pub(crate) ticket: u64,
     is_multishot: bool,
     per_turn: u32,
     turn: u32,
@@ -39,7 +41,7 @@ pub(crate) fn datagram_layout() -> Box<libc::msghdr> {
 
 impl Incoming {
     pub(crate) fn new(io: IoId, wants: Wants, per_turn: u32) -> Self {
-        Self { io, wants, is_multishot: false, per_turn, turn: 0, taken_in_turn: 0 }
+        Self { io, wants, ticket: 0, is_multishot: false, per_turn, turn: 0, taken_in_turn: 0 }
     }
 
     /// Spends one of this turn's events, if any is left.
@@ -85,8 +87,10 @@ impl IoUring {
 
     /// `None` if there is nothing to report yet.
     pub(crate) fn complete_incoming(&mut self, id: OpId, completion: Completion) -> Option<Event> {
-        let Kind::Incoming(incoming) = &mut self.operations.get_mut(&id)?.kind else { return None };
-        let (io, wants) = (incoming.io, incoming.wants);
+        let Operation { kind: Kind::Incoming(incoming), is_cancelled } = self.operations.get_mut(&id)? else {
+            return None;
+        };
+        let (io, wants, is_cancelled) = (incoming.io, incoming.wants, *is_cancelled);
         if !incoming.spend(self.turn) {
             if mem::take(&mut incoming.is_multishot) {
                 self.ring.interrupt(id.to_bits());
@@ -99,7 +103,15 @@ impl IoUring {
         let medium = self.system.medium(io).unwrap_or(Medium::Socket);
         let result = match wants {
             Wants::Connections => self.accepted(medium, completion),
-            _ => self.received(io, wants, medium, completion),
+            _ if !completion.found_no_buffer() => self.received(io, wants, medium, completion),
+            _ if is_cancelled => Ok(None),
+            _ => match self.receive_directly(io, wants) {
+                Ok(Some(data @ (Reply::Bytes(_) | Reply::Datagram(..)))) => {
+                    self.batch.push_front(completion);
+                    return Some(Event::more(id, data));
+                }
+                end => end,
+            },
         };
         let carries_on = matches!(result, Ok(None | Some(Reply::Io(_) | Reply::Bytes(_) | Reply::Datagram(..))));
         if completion.has_more() || (carries_on && self.renew(id)) {
@@ -134,8 +146,7 @@ impl IoUring {
         medium: Medium,
         completion: Completion,
     ) -> io::Result<Option<Reply>> {
-        let (count, turn) = (medium.allow_hang_up(completion.count()), self.turn);
-        let buffers = self.buffers_for(wants);
+        let (count, buffers) = (medium.allow_hang_up(completion.count()), self.buffers_for(wants));
         // SAFETY: the kernel says so, and a completion gets here once.
         let chunk = completion.buffer().map(|id| unsafe { buffers.take(id, *count.as_ref().unwrap_or(&0)) });
         match count {
@@ -147,12 +158,28 @@ impl IoUring {
                 }
                 Ok(chunk.map(Reply::Bytes))
             }
-            // By the next enter, the completions before this one have given their buffers back.
-            Err(error) if error.raw_os_error() == Some(libc::ENOBUFS) => {
-                buffers.grow_once_in(turn);
+            Err(_) if completion.was_interrupted() => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Serves a source for which the ring had no buffer. Asking the ring again would starve it, for as long as those
+    /// before it keep taking them all. `None` once it is drained.
+    fn receive_directly(&mut self, io: IoId, wants: Wants) -> io::Result<Option<Reply>> {
+        let (mut buffer, turn) = (self.buffers_for(wants).take_spare(), self.turn);
+        let Source { fd, medium, .. } = self.system.source(io)?;
+        let received = match wants {
+            Wants::Datagrams => socket::receive_from(fd.as_fd(), &mut buffer).map(Some),
+            _ => medium.read(fd.as_fd(), &mut buffer).map(|_| None),
+        };
+        match received {
+            Ok(Some(sender)) => Ok(Some(Reply::Datagram(buffer, sender))),
+            Ok(None) => Ok(Some(if buffer.is_empty() { Reply::Done } else { Reply::Bytes(buffer) })),
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
+                self.buffers_for(wants).recycle(buffer);
+                self.buffers_for(wants).grow_once_in(turn);
                 Ok(None)
             }
-            Err(_) if completion.was_interrupted() => Ok(None),
             Err(error) => Err(error),
         }
     }

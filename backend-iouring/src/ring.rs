@@ -20,6 +20,11 @@ pub(crate) struct Completion {
 }
 
 impl Completion {
+    /// What the kernel would have said about an entry that was [withdrawn](Ring::withdraw).
+    pub(crate) fn withdrawn(user_data: u64) -> Self {
+        Self { user_data, result: -libc::ECANCELED, flags: 0 }
+    }
+
     /// Whether the entry is multishot and still armed.
     pub(crate) fn has_more(self) -> bool {
         cqueue::more(self.flags)
@@ -34,6 +39,10 @@ impl Completion {
         matches!(-self.result, libc::ECANCELED | libc::EINTR)
     }
 
+    pub(crate) fn found_no_buffer(self) -> bool {
+        self.result == -libc::ENOBUFS
+    }
+
     pub(crate) fn count(self) -> io::Result<usize> {
         usize::try_from(self.result).map_err(|_| io::Error::from_raw_os_error(-self.result))
     }
@@ -43,6 +52,8 @@ pub(crate) struct Ring {
     pub(crate) raw: IoUring,
     /// Entries wait here, in order, so that starting an operation never finds the queue full.
     queued: VecDeque<squeue::Entry>,
+    /// How many have left that queue. An entry's ticket is the number of entries before it.
+    submitted: u64,
 }
 
 impl Ring {
@@ -55,7 +66,7 @@ impl Ring {
             .setup_submit_all()
             .setup_cqsize(sizes.completions)
             .build(sizes.submissions);
-        Ok(Self { raw: raw.map_err(explain)?, queued: VecDeque::new() })
+        Ok(Self { raw: raw.map_err(explain)?, queued: VecDeque::new(), submitted: 0 })
     }
 
     /// Queues an entry for the next [`enter`](Self::enter).
@@ -65,6 +76,17 @@ impl Ring {
     /// submitted.
     pub(crate) unsafe fn push(&mut self, entry: squeue::Entry) {
         self.queued.push_back(entry);
+    }
+
+    /// The ticket that the next entry gets.
+    pub(crate) fn next_ticket(&self) -> u64 {
+        self.submitted + self.queued.len() as u64
+    }
+
+    /// Takes an entry back, unless the kernel has seen it. It then has no completion.
+    pub(crate) fn withdraw(&mut self, ticket: u64) -> bool {
+        let entry = ticket.checked_sub(self.submitted).and_then(|place| self.queued.get_mut(place as usize));
+        entry.map(|entry| *entry = quiet(opcode::Nop::new().build())).is_some()
     }
 
     /// Ends an entry early.
@@ -135,6 +157,7 @@ impl Ring {
         // SAFETY: the caller of `push` vouched for the entry.
         while self.queued.front().is_some_and(|entry| unsafe { queue.push(entry) }.is_ok()) {
             self.queued.pop_front();
+            self.submitted += 1;
         }
         self.queued.is_empty()
     }

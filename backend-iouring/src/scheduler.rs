@@ -32,7 +32,7 @@ pub(crate) struct IoUring {
     doorbell: Arc<Doorbell>,
     /// An operation that lends the kernel memory stays here until its entry's last completion.
     pub(crate) operations: FxHashMap<OpId, Operation>,
-    batch: VecDeque<Completion>,
+    pub(crate) batch: VecDeque<Completion>,
     /// Completions past their socket's budget, for the next batch.
     pub(crate) held_back: Vec<Completion>,
     pub(crate) turn: u32,
@@ -98,7 +98,10 @@ impl IoUring {
 
     pub(crate) fn start(&mut self, id: OpId, mut kind: Kind) -> io::Result<()> {
         let entry = match &mut kind {
-            Kind::Incoming(incoming) => incoming.entry(self.system.source(incoming.io)?, &self.datagram_layout),
+            Kind::Incoming(incoming) => {
+                incoming.ticket = self.ring.next_ticket();
+                incoming.entry(self.system.source(incoming.io)?, &self.datagram_layout)
+            }
             Kind::Waiting(waiting) => waiting.entry(self.system.source(waiting.io)?.fd.as_raw_fd()),
             Kind::Once(once) => once.entry(),
         };
@@ -175,8 +178,15 @@ impl PhaseScheduler for IoUring {
 
     fn cancel(&mut self, id: OpId) {
         let Some(operation) = self.operations.get_mut(&id) else { return self.system.cancel(id) };
-        if !mem::replace(&mut operation.is_cancelled, true) {
-            self.ring.interrupt(id.to_bits());
+        if mem::replace(&mut operation.is_cancelled, true) {
+            return;
+        }
+        match operation.kind {
+            // Submitted with its cancel, it would still take input that a duplicate of the descriptor is to get.
+            Kind::Incoming(Incoming { ticket, .. }) if self.ring.withdraw(ticket) => {
+                self.held_back.push(Completion::withdrawn(id.to_bits()));
+            }
+            _ => self.ring.interrupt(id.to_bits()),
         }
         if let Kind::Incoming(Incoming { io, .. }) = operation.kind {
             self.set_flooding(io, true);

@@ -2,10 +2,10 @@
 
 use crate::{Medium, invalid};
 use phaseloop_core::scheduler::{Direction, Role};
-use rustix::fs::{FileType, OFlags, fcntl_getfl, fstat};
+use rustix::fs::{FileType, Mode, OFlags, fcntl_getfl, fstat};
 use socket2::{SockRef, Type};
 use std::io::{self, IsTerminal};
-use std::os::fd::BorrowedFd;
+use std::os::fd::{BorrowedFd, OwnedFd};
 
 /// Checks that `fd` is fit for `role`, and prepares it. `None` if it is to be used as a file.
 pub(crate) fn examine(fd: BorrowedFd<'_>, role: Role) -> io::Result<Option<Medium>> {
@@ -22,6 +22,17 @@ pub(crate) fn examine(fd: BorrowedFd<'_>, role: Role) -> io::Result<Option<Mediu
         (_, FileType::Socket) => examine_socket(SockRef::from(&fd), role).map(Some),
         _ => Err(invalid("it is not a socket")),
     }
+}
+
+/// A non-blocking descriptor for the same terminal, which shares no flags with `fd`. A terminal that polls as writable
+/// may have room for one byte only.
+pub(crate) fn reopen_terminal(fd: BorrowedFd<'_>) -> Option<OwnedFd> {
+    // Opening the emulator's end by its name would make another terminal.
+    if !fd.is_terminal() || rustix::pty::ptsname(fd, Vec::new()).is_ok() {
+        return None;
+    }
+    let flags = (fcntl_getfl(fd).ok()? & OFlags::RWMODE) | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
+    rustix::fs::open(rustix::termios::ttyname(fd, Vec::new()).ok()?, flags, Mode::empty()).ok()
 }
 
 fn examine_socket(socket: SockRef<'_>, role: Role) -> io::Result<Medium> {

@@ -93,6 +93,8 @@ impl<S: AsFd> System<S> {
     }
 
     fn adopt(&mut self, fd: OwnedFd, role: Role, watch: Watch<'_, S>) -> io::Result<IoId> {
+        let reopened = if role == Role::Pipe { adopt::reopen_terminal(fd.as_fd()) } else { None };
+        let fd = reopened.unwrap_or(fd);
         match adopt::examine(fd.as_fd(), role)? {
             Some(medium) => self.add(fd, medium, watch),
             None => Ok(self.add_file(fd.into())),

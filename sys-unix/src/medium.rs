@@ -46,7 +46,7 @@ impl Medium {
 
     /// Fills the spare capacity of `buffer`.
     #[inline]
-    pub(crate) fn read(self, fd: BorrowedFd<'_>, buffer: &mut Vec<u8>) -> io::Result<usize> {
+    pub fn read(self, fd: BorrowedFd<'_>, buffer: &mut Vec<u8>) -> io::Result<usize> {
         let Self::Other { may_block, .. } = self else {
             return Ok(recv(fd, spare_capacity(buffer), RecvFlags::DONTWAIT)?.0);
         };

@@ -5,10 +5,13 @@
 use crate::{Medium, invalid};
 use phaseloop_core::net::BindOptions;
 use phaseloop_core::scheduler::{Endpoint, Reply, unsupported};
+use rustix::buffer::spare_capacity;
+use rustix::net::{RecvFlags, recvfrom};
 use socket2::{Domain, SockAddr, SockRef, Socket, Type};
 use std::ffi::OsStr;
 use std::io::{self, IoSlice};
 use std::net::{Shutdown, SocketAddr};
+use std::os::fd::BorrowedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -140,6 +143,12 @@ pub(crate) fn send_to(socket: SockRef<'_>, data: &[u8], to: Option<SocketAddr>) 
         Some(to) => socket.send_to_with_flags(data, &to.into(), SEND_FLAGS).map(drop),
         None => socket.send_with_flags(data, SEND_FLAGS).map(drop),
     }
+}
+
+/// Puts a datagram in the spare capacity of `buffer`, and gives its sender.
+pub fn receive_from(socket: BorrowedFd<'_>, buffer: &mut Vec<u8>) -> io::Result<SocketAddr> {
+    let (_, _, sender) = recvfrom(socket, spare_capacity(buffer), RecvFlags::DONTWAIT)?;
+    Ok(sender.ok_or(rustix::io::Errno::AFNOSUPPORT)?.try_into()?)
 }
 
 pub(crate) fn disconnect(socket: SockRef<'_>) -> io::Result<()> {

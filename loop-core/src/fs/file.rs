@@ -19,7 +19,7 @@ use std::time::SystemTime;
 /// An open file. It does not hold the loop.
 ///
 /// Its calls are carried out one at a time, in the order they were made, so writes need not wait for each other. Only
-/// [`read_at`](Self::read_at) and [`write_at`](Self::write_at) pass that line. It also has the `futures-io` traits.
+/// [`read_at`](Self::read_at) passes that line. It also has the `futures-io` traits.
 ///
 /// Clones share the file and its position. It closes once the last has been dropped and its requests have ended.
 pub struct File {

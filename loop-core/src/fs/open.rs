@@ -75,7 +75,7 @@ impl Open {
         let decode = move |file: &Self, result: io::Result<Reply>| {
             result.and_then(|reply| decode(file, reply)).map_err(|error| action.failed(error))
         };
-        if let OpenFileOp::Read(Some(_), _) | OpenFileOp::Write(Some(_), _) = op {
+        if let OpenFileOp::Read(Some(_), _) = op {
             let file = self.clone();
             return Request::submit(&core, site, Op::File(FileOp::On(self.io, op)), move |result| {
                 decode(&file, result)
@@ -114,7 +114,7 @@ impl Open {
 
     /// The seek that gives back what has been read ahead, if `op` needs that.
     fn rewind_before(&self, op: &OpenFileOp) -> Option<(OpenFileOp, Inbox)> {
-        let needs_it = matches!(op, OpenFileOp::Write(None, _) | OpenFileOp::Seek(_) | OpenFileOp::SetLen(_));
+        let needs_it = matches!(op, OpenFileOp::Write(..) | OpenFileOp::Seek(_) | OpenFileOp::SetLen(_));
         let unread = Some(needs_it.then(|| self.read_ahead.take())?).filter(|unread| !unread.is_empty())?;
         Some((OpenFileOp::Seek(SeekFrom::Current(-(unread.unread().len() as i64))), unread))
     }

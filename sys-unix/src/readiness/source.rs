@@ -4,9 +4,6 @@ use super::Ready;
 use crate::medium::check_ready;
 use crate::{CHUNK_SIZE, Medium, socket};
 use phaseloop_core::scheduler::{Direction, OpId, Reply};
-use rustix::buffer::spare_capacity;
-use rustix::io::Errno;
-use rustix::net::{RecvFlags, recvfrom};
 use socket2::{SockRef, Socket};
 use std::io::{self, IoSlice};
 use std::net::SocketAddr;
@@ -105,9 +102,7 @@ impl<W: AsFd> Source<W> {
     /// Fills the empty `buffer`, which any datagram fits, and gives the sender. `None` if none is waiting.
     pub(super) fn receive_from(&mut self, buffer: &mut Vec<u8>) -> Option<io::Result<SocketAddr>> {
         buffer.reserve_exact(CHUNK_SIZE);
-        let received = recvfrom(&self.watched, spare_capacity(buffer), RecvFlags::empty());
-        let sender = received.and_then(|(_, _, sender)| sender.ok_or(Errno::AFNOSUPPORT)?.try_into());
-        unless_blocked(sender.map_err(Into::into), &mut self.readable)
+        unless_blocked(socket::receive_from(self.watched.as_fd(), buffer), &mut self.readable)
     }
 
     /// An edge may be long past, so this asks again. `None` if a call would wait.

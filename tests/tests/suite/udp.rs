@@ -64,12 +64,7 @@ fn a_burst_is_32_datagrams_with_a_drain_after_each(rig: &Rig) {
         });
         rig.busy()(30);
     });
-    let counts: Vec<u8> = log.take().iter().map(|count| count.parse().unwrap()).collect();
-    if rig.variant == phaseloop_tests::Variant::TinyRings {
-        assert_eq!(counts.last(), Some(&68));
-    } else {
-        assert_eq!(counts, [32, 64, 68]);
-    }
+    log.expect(&["32", "64", "68"]);
 }
 
 #[apply(real_backends)]

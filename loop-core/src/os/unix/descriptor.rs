@@ -21,12 +21,13 @@ pub trait Descriptor: Sized + sealed::Sealed {
     ///
     /// It is made close-on-exec, and a socket is made non-blocking. A [`PipeStream`] takes a pipe, a terminal, a file
     /// or any other stream, and goes the ways that it was opened for. It leaves a blocking descriptor blocking, at the
-    /// cost of more system calls.
+    /// cost of more system calls. A terminal is opened anew; if that is not possible, a blocking one that has no room
+    /// blocks the loop.
     #[track_caller]
     fn from_fd(fd: impl Into<OwnedFd>) -> io::Result<Self>;
 
     /// A duplicate of the descriptor, to set an option that has no method here or to pass on. Keep a socket
-    /// non-blocking.
+    /// non-blocking. A stream that is dropped in the callback that accepted it has not received anything yet.
     fn try_clone_fd(&self) -> io::Result<OwnedFd>;
 }
 
