@@ -11,7 +11,7 @@ mod terminal;
 
 pub use log::Log;
 pub use macro_rules_attribute::apply;
-pub use rig::{Rig, Variant, in_own_process, say_skipped};
+pub use rig::{Rig, Variant, in_own_process, own_process_status, say_skipped};
 pub use server::Server;
 pub use terminal::terminal;
 
@@ -95,6 +95,7 @@ macro_rules! named_backends {
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/backends.md")]
+#[doc = include_str!("../../docs/concurrency.md")]
 #[doc = include_str!("../../docs/io.md")]
 #[doc = include_str!("../../docs/testing.md")]
 struct Manual;

@@ -4,7 +4,7 @@ use crate::Log;
 use phaseloop::sim::Simulator;
 use phaseloop::{Backend, Builder, Exit, Loop};
 use std::io::{self, Write};
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 use std::{env, fmt, panic, thread};
@@ -130,11 +130,20 @@ pub fn in_own_process(variables: &[(&str, &str)], test: impl FnOnce()) {
     if env::var_os(IS_OWN_PROCESS).is_some() {
         return test();
     }
+    let (status, output) = own_process_status(variables, test);
+    assert!(status.success() && output.contains(" 1 passed"), "{status}\n{output}");
+}
+
+/// Like [`in_own_process`], for a test that is to end its process. Gives how that ended, and all that it wrote.
+pub fn own_process_status(variables: &[(&str, &str)], test: impl FnOnce()) -> (ExitStatus, String) {
+    if env::var_os(IS_OWN_PROCESS).is_some() {
+        test();
+        panic!("the process is still there");
+    }
     let mut command = Command::new(env::current_exe().unwrap());
     command.args(["--exact", &test_name(), "--nocapture"]).env_remove("PHASELOOP_BACKEND").env(IS_OWN_PROCESS, "1");
     let output = command.envs(variables.iter().copied()).output().unwrap();
-    let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
-    assert!(output.status.success() && stdout.contains(" 1 passed"), "{}\n{stdout}{stderr}", output.status);
+    (output.status, String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into())
 }
 
 /// Says that the current test did not run. It goes past the harness's capture, so that it is seen.

@@ -1,8 +1,11 @@
 //! Compares the backends: `cargo bench -p phaseloop-benches`. Each time is for one operation.
 
+mod datagrams;
 mod echo;
 mod offload;
+mod ports;
 mod scheduling;
+mod streaming;
 
 use criterion::Criterion;
 use futures::future::join_all;
@@ -16,6 +19,9 @@ fn main() {
     scheduling::benchmarks(criterion);
     offload::benchmarks(criterion);
     echo::benchmarks(criterion);
+    datagrams::benchmarks(criterion);
+    ports::benchmarks(criterion);
+    streaming::benchmarks(criterion);
     criterion.final_summary();
 }
 

@@ -156,3 +156,28 @@ fn tasks_that_gave_up_on_a_stream_are_forgotten(rig: &Rig) {
         assert!(heap::bytes() - before < 2000, "{} bytes", heap::bytes() - before);
     });
 }
+
+#[apply(real_backends)]
+fn copying_a_file_to_a_slow_socket_takes_constant_memory(rig: &Rig) {
+    const SIZE: u64 = 128 << 20;
+    let peak_kib = || {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap();
+        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+        line.trim_end_matches("kB").trim().parse::<u64>().unwrap()
+    };
+    in_own_process(&[], || {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        file.as_file().set_len(SIZE).unwrap();
+        rig.block_on(async {
+            let ((mut socket, mut peer), before) = (with_blocking_peer().await, peak_kib());
+            let reader = std::thread::spawn(move || {
+                std::thread::sleep(ms(200));
+                std::io::copy(&mut peer, &mut std::io::sink()).unwrap()
+            });
+            futures::io::copy_buf(phaseloop::fs::File::open(&file).await.unwrap(), &mut socket).await.unwrap();
+            socket.close().await.unwrap();
+            assert_eq!(reader.join().unwrap(), SIZE);
+            assert!(peak_kib() - before < 16 << 10, "{} KiB", peak_kib() - before);
+        });
+    });
+}

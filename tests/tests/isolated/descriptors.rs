@@ -2,8 +2,12 @@
 
 use futures::{AsyncReadExt, FutureExt};
 use phaseloop::fs::{self, File};
-use phaseloop::net::{TcpListener, TcpStream};
-use phaseloop::{current_turn, immediate, sleep};
+use phaseloop::net::{TcpListener, TcpStream, UdpSocket};
+use phaseloop::os::unix::{Descriptor, UnixListener, UnixStream, Watch};
+use phaseloop::process::{self, Stdio};
+use phaseloop::signal::{self, Signal};
+use phaseloop::stream::PipeStream;
+use phaseloop::{Worker, current_turn, immediate, sleep, stdio};
 use phaseloop_tests::net::{listen, pair, with_blocking_peer};
 use phaseloop_tests::{Rig, apply, in_own_process, ms, real_backends};
 use rustix::process::{Resource, Rlimit, setrlimit};
@@ -86,12 +90,27 @@ fn closing_a_listener_frees_its_port_at_once(rig: &Rig) {
 fn none_reaches_a_child(rig: &Rig) {
     let in_child = || Command::new("ls").arg("/proc/self/fd").output().unwrap().stdout;
     in_own_process(&[], || {
-        let before = in_child();
+        let (before, dir) = (in_child(), tempfile::tempdir().unwrap());
         rig.block_on(async {
             let _open = (listen(), pair().await, File::open("Cargo.toml").await.unwrap());
             let _half_read = fs::read("Cargo.toml");
-            immediate().await;
+            let _sockets = (UdpSocket::bind("127.0.0.1:0").unwrap(), UnixStream::pair().unwrap());
+            let unix = UnixListener::bind(dir.path().join("socket")).unwrap();
+            let _unix = (UnixStream::connect(dir.path().join("socket")).await.unwrap(), unix.accept().await.unwrap());
+            let _written = File::create(dir.path().join("file")).await.unwrap();
+            let _standard = [stdio::stdin(), stdio::stdout(), stdio::stderr()].map(Result::unwrap);
+            let _signals = signal::listen([Signal::Usr1]).unwrap();
+            let (reader, writer) = rustix::pipe::pipe().unwrap();
+            let _adopted = (Watch::readable(reader).unwrap(), PipeStream::from_fd(writer).unwrap());
+            let _child = process::Command::new("cat").stdin(Stdio::Piped).stdout(Stdio::Piped).spawn().unwrap();
+            let worker = Worker::<()>::spawn(|parent| {
+                parent.on_message(|_, ()| ());
+                parent.post(()).unwrap();
+            });
+            worker.port().recv().await;
             assert_eq!(in_child(), before);
+            let ours = process::Command::new("ls").arg("/proc/self/fd").output().await.unwrap();
+            assert_eq!(ours.stdout, before);
         });
     });
 }

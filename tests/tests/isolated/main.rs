@@ -2,10 +2,12 @@
 
 #![cfg(target_os = "linux")]
 
+mod children;
 mod costs;
 mod descriptors;
 mod heap;
 mod refusals;
+mod signals;
 
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 

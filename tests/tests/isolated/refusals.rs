@@ -2,7 +2,10 @@
 
 use crate::{fail, intercept};
 use futures::AsyncWriteExt;
-use phaseloop::{Backend, Builder, Loop, fs, sleep, spawn_blocking};
+use phaseloop::net::UdpSocket;
+use phaseloop::os::unix::Descriptor;
+use phaseloop::stream::PipeStream;
+use phaseloop::{Backend, Builder, Loop, Worker, fs, sleep, spawn_blocking};
 use phaseloop_tests::net::with_blocking_peer;
 use phaseloop_tests::{Rig, apply, in_own_process, ms, real_backends};
 use rustix::process::{Resource, Rlimit, Uid, setrlimit};
@@ -66,6 +69,10 @@ fn a_pool_that_cannot_start_a_thread_gives_an_error_or_makes_do(rig: &Rig) {
             let error = spawn_blocking(|| ()).await.unwrap_err();
             assert!(error.to_string().starts_with("cannot start a phaseloop-job thread"), "{error}");
             futures::future::try_join_all((0..20).map(|_| fs::metadata("."))).await.unwrap();
+            let worker = Worker::<()>::spawn(|_| unreachable!());
+            let error = worker.join().await.unwrap_err();
+            assert!(error.to_string().starts_with("cannot run the worker"), "{error}");
+            assert_eq!(worker.port().recv().await, None);
         });
     });
 }
@@ -110,6 +117,12 @@ fn writing_to_a_peer_that_has_gone_raises_no_sigpipe(rig: &Rig) {
             sleep(ms(5)).await;
             drop(peer);
             assert_eq!(queued.flushed().await.unwrap_err().kind(), ErrorKind::BrokenPipe);
+
+            let without_reader = || std::io::pipe().unwrap().1;
+            let pipe = PipeStream::from_fd(without_reader()).unwrap();
+            assert_eq!(pipe.send(b"x").unwrap_err().kind(), ErrorKind::BrokenPipe);
+            let file = fs::File::from_fd(without_reader()).unwrap();
+            assert_eq!(file.write_next("x").await.unwrap_err().kind(), ErrorKind::BrokenPipe);
         });
     });
 }
@@ -120,8 +133,18 @@ fn a_short_write_is_not_success(rig: &Rig) {
         let dir = tempfile::tempdir().unwrap();
         set_signal_action(libc::SIGXFSZ, libc::SIG_IGN);
         setrlimit(Resource::Fsize, Rlimit { current: Some(1000), maximum: Some(1000) }).unwrap();
-        let written = rig.block_on(async { fs::write(dir.path().join("file"), [0; 2000]).await });
-        assert_eq!(written.unwrap_err().kind(), ErrorKind::FileTooLarge);
+        let (path, data) = (|name| dir.path().join(name), [0; 2000]);
+        let results = rig.block_on(async {
+            [
+                fs::write(path("write"), data).await,
+                fs::append(path("append"), data).await,
+                fs::blocking::write(path("blocking"), data),
+                fs::File::create(path("next")).await.unwrap().write_next(data).await,
+                fs::File::create(path("at")).await.unwrap().write_at(0, data).await,
+                fs::File::create(path("traits")).await.unwrap().write_all(&data).await,
+            ]
+        });
+        assert_eq!(results.map(|written| written.unwrap_err().kind()), [ErrorKind::FileTooLarge; 6]);
     });
 }
 
@@ -142,6 +165,33 @@ fn a_loop_keeps_no_privileges_that_the_process_has_dropped(rig: &Rig) {
             assert_eq!(fs::read(secret.path()).await.unwrap_err().kind(), ErrorKind::PermissionDenied);
             assert_eq!(fs::File::open(secret.path()).await.unwrap_err().kind(), ErrorKind::PermissionDenied);
             set_user(Uid::ROOT);
+        });
+    });
+}
+
+/// Loopback never runs out of room, so the kernel is made to say that it has.
+#[apply(real_backends)]
+fn datagrams_that_find_no_room_wait_and_each_reports_once(rig: &Rig) {
+    in_own_process(&[], || {
+        rig.block_on(async {
+            let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+            let address = socket.local_addr().unwrap();
+            fail(&[libc::SYS_sendto, libc::SYS_sendmsg], libc::EAGAIN);
+            let sends = ["one", "three"].map(|text| socket.send_to(text.as_bytes(), address));
+            sleep(ms(5)).await;
+            assert_eq!(socket.unsent(), 8);
+            assert_eq!(socket.try_send_to(b"x", address).unwrap_err().kind(), ErrorKind::WouldBlock);
+            let too_late = socket.send_to(b"x", address);
+            // The newest filter wins.
+            fail(&[libc::SYS_sendto, libc::SYS_sendmsg], libc::EPERM);
+            for send in sends.into_iter().chain([too_late]) {
+                assert_eq!(send.await.unwrap_err().kind(), ErrorKind::PermissionDenied);
+            }
+            fail(&[libc::SYS_sendto, libc::SYS_sendmsg], libc::EAGAIN);
+            let abandoned = socket.send_to(b"x", address);
+            socket.close();
+            assert_eq!(abandoned.await.unwrap_err().kind(), ErrorKind::NotConnected);
+            assert_eq!(socket.unsent(), 0);
         });
     });
 }

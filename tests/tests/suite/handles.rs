@@ -1,5 +1,10 @@
 //! Stale handles, calls from outside a loop, and user code that runs while the loop is busy with it.
 
+use phaseloop::net::UdpSocket;
+use phaseloop::os::unix::{UnixStream, Watch};
+use phaseloop::process::Command;
+use phaseloop::signal::{self, Signal};
+use phaseloop::{Worker, fs, worker};
 use phaseloop::{
     next_tick, queue_microtask, set_immediate, set_interval, set_timeout, sleep, spawn, spawn_blocking, stop,
 };
@@ -144,5 +149,52 @@ fn callbacks_that_hold_their_own_socket_are_freed(rig: &Rig) {
             drop(event_loop);
         }
         assert_eq!(Rc::strong_count(&captured), 1);
+    }
+}
+
+/// Gives each kind of I/O callback a value whose destructor does all this again.
+fn capture_in_handles(alive: &'static Cell<i32>, depth: u32) {
+    let value = || {
+        alive.update(|alive| alive + 1);
+        on_drop(move || {
+            alive.update(|alive| alive - 1);
+            if depth > 0 {
+                capture_in_handles(alive, depth - 1);
+            }
+        })
+    };
+    let [a, b, c, d, e, f, g, h, i, j, k] = [(); 11].map(|()| value());
+    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+    socket.on_message(move |socket, _| (&a, socket.close()).1);
+    socket.send_to(b"x", socket.local_addr().unwrap()).on_done(|_| drop(b));
+    let (stream, peer) = UnixStream::pair().unwrap();
+    stream.on_data(move |stream, _| (&c, stream.destroy()).1);
+    peer.send(b"x").unwrap();
+    Watch::writable(std::io::pipe().unwrap().1).unwrap().on_ready(move |watch, _| (&d, watch.close()).1);
+    let (port, other) = worker::channel::<(), ()>();
+    port.on_message(move |port, ()| (&e, port.close()).1);
+    port.on_close(|| drop(f));
+    other.post(()).unwrap();
+    let signals = signal::listen([Signal::Urg]).unwrap();
+    signals.on_signal(move |_, _| _ = &g);
+    set_immediate(move || signals.close());
+    Command::new("true").spawn().unwrap().closed().on_done(|_| drop(h));
+    let worker = Worker::<()>::spawn(drop);
+    worker.on_error(|_| drop(i));
+    worker.on_exit(|_| drop(j));
+    fs::File::from(fs::blocking::File::open("Cargo.toml").unwrap()).read_next(1).on_done(|_| drop(k));
+}
+
+#[apply(real_backends)]
+fn destructors_in_any_io_callback_may_open_and_close_handles(rig: &Rig) {
+    for ends_early in [false, true] {
+        let alive = shared(0);
+        rig.run(|| {
+            capture_in_handles(alive, 1);
+            if ends_early {
+                stop();
+            }
+        });
+        assert_eq!(alive.get(), 0);
     }
 }

@@ -1,6 +1,7 @@
 //! Orders that need an exact clock, and the simulator's script. Node 24 prints the same lines for the timer cases.
 
-use phaseloop::net::TcpListener;
+use phaseloop::net::{TcpListener, UdpSocket};
+use phaseloop::os::unix::UnixStream;
 use phaseloop::sim::{Completion, Simulator};
 use phaseloop::{Builder, fs, next_tick, set_immediate, set_interval, set_timeout, sleep, spawn_blocking};
 use phaseloop_tests::{Rig, apply, ms};
@@ -124,8 +125,19 @@ fn a_year_passes_exactly(rig: &Rig) {
 #[apply(simulated)]
 fn what_is_not_simulated_is_an_error(rig: &Rig) {
     rig.block_on(async {
-        assert_eq!(TcpListener::bind("127.0.0.1:0").unwrap_err().kind(), ErrorKind::Unsupported);
-        assert_eq!(fs::read("Cargo.toml").await.unwrap_err().kind(), ErrorKind::Unsupported);
+        let errors = [
+            TcpListener::bind("127.0.0.1:0").err(),
+            UdpSocket::bind("127.0.0.1:0").err(),
+            UnixStream::pair().err(),
+            phaseloop::net::lookup("localhost:80").await.err(),
+            fs::read("Cargo.toml").await.err(),
+            fs::blocking::read("Cargo.toml").err(),
+            phaseloop::stdio::stdout().err(),
+            phaseloop::signal::listen([phaseloop::signal::Signal::Usr1]).err(),
+            phaseloop::process::Command::new("true").spawn().err(),
+            phaseloop::Worker::<()>::spawn(|_| unreachable!()).join().await.err(),
+        ];
+        assert_eq!(errors.map(|error| error.map(|error| error.kind())), [Some(ErrorKind::Unsupported); 10]);
     });
     assert_eq!(rig.build().block_on(async { sleep(Duration::MAX).await }).unwrap_err().kind(), ErrorKind::Deadlock);
 }

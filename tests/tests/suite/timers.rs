@@ -1,11 +1,12 @@
 //! Timers. Orders that depend on exact times are in `simulator.rs`.
 
-use futures::StreamExt;
+use futures::{AsyncReadExt, StreamExt};
 use phaseloop::{
     Elapsed, current_turn, interval, next_tick, queue_microtask, set_immediate, set_interval, set_timeout, sleep,
     spawn, timeout,
 };
-use phaseloop_tests::{Rig, apply, every_backend, ms, shared};
+use phaseloop_tests::net::pair;
+use phaseloop_tests::{Rig, apply, every_backend, ms, real_backends, shared};
 use std::future::{pending, ready};
 use std::time::Duration;
 
@@ -200,4 +201,23 @@ fn an_interval_future_counts_the_periods_that_its_consumer_missed(rig: &Rig) {
         });
     });
     assert!(exit.unfinished_tasks().is_empty());
+}
+
+#[apply(real_backends)]
+fn a_timer_that_sets_itself_again_with_no_delay_starves_no_socket(rig: &Rig) {
+    fn again(turn: u64) {
+        set_timeout(Duration::ZERO, move || {
+            assert!(current_turn() > turn, "it ran twice in one pass");
+            again(current_turn());
+            std::thread::sleep(ms(2));
+        });
+    }
+
+    rig.block_on(async {
+        let (mut stream, peer) = pair().await;
+        again(0);
+        sleep(ms(10)).await;
+        peer.send(b"x").unwrap();
+        stream.read_exact(&mut [0]).await.unwrap();
+    });
 }

@@ -1,0 +1,48 @@
+//! phaseloop beside tokio and Node, as ratios within one run: `cargo bench -p phaseloop-benches --bench rivals`.
+//!
+//! It needs `wrk` and Node 24 in `PATH`, and says so if one is missing.
+
+mod http;
+mod ports;
+
+use phaseloop::Backend;
+use std::io;
+use std::process::Command;
+
+const ROUNDS: usize = 5;
+
+/// Operations a second, on a backend of ours or, with `None`, on the rival.
+type Rate = fn(Option<Backend>) -> io::Result<f64>;
+
+fn main() {
+    compare("hyper, requests a second", "tokio", http::rate);
+    compare("messages a second on one thread", "Node", ports::rate_on_one_thread);
+    compare("messages a second from a worker", "Node", ports::rate_from_a_worker);
+}
+
+/// The contestants take turns, so that a change in the machine's speed meets them all.
+fn compare(title: &str, rival: &str, rate: Rate) {
+    let contestants = [None, Some(Backend::Epoll), Some(Backend::IoUring), Some(Backend::Kqueue)];
+    let round = |_| contestants.into_iter().map(rate).collect::<io::Result<Vec<_>>>();
+    let rounds = match (0..ROUNDS).map(round).collect::<io::Result<Vec<_>>>() {
+        Ok(rounds) => rounds,
+        Err(error) => return println!("{title}: skipped: {error}"),
+    };
+    let median = |column: usize| {
+        let mut rates = Vec::from_iter(rounds.iter().map(|round| round[column]));
+        rates.sort_by(f64::total_cmp);
+        rates[ROUNDS / 2]
+    };
+    println!("{title}, median of {ROUNDS}");
+    for (column, backend) in contestants.into_iter().enumerate() {
+        let name = backend.map_or(rival.into(), |backend| backend.to_string());
+        println!("  {name:<8}{:>12.0}{:>8.2}×", median(column), median(column) / median(0));
+    }
+}
+
+fn output(program: &str, args: &[&str]) -> io::Result<String> {
+    let output = Command::new(program).args(args).output();
+    let output = output.map_err(|error| io::Error::new(error.kind(), format!("cannot run {program}: {error}")))?;
+    assert!(output.status.success(), "{output:?}");
+    Ok(String::from_utf8_lossy(&output.stdout).into())
+}

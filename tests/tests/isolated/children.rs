@@ -1,0 +1,55 @@
+//! Children are reaped, and only ours.
+
+use crate::fail;
+use futures::future::try_join_all;
+use phaseloop::process::{Command, ExitStatus, Stdio};
+use phaseloop::sleep;
+use phaseloop_tests::{Rig, apply, in_own_process, ms, real_backends};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// The children of this process that have not been reaped, dead or alive.
+fn unreaped() -> Vec<u32> {
+    let parent = format!("PPid:\t{}\n", std::process::id());
+    let ids = std::fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+    ids.filter(|id| std::fs::read_to_string(format!("/proc/{id}/status")).is_ok_and(|text| text.contains(&parent)))
+        .collect()
+}
+
+fn a_hundred_exit_together(rig: &Rig) {
+    let host_heard = Arc::new(AtomicBool::new(false));
+    signal_hook::flag::register(libc::SIGCHLD, host_heard.clone()).unwrap();
+    let mut hosts_own = std::process::Command::new("sh").args(["-c", "exit 42"]).spawn().unwrap();
+    rig.block_on(async {
+        let start = |code| Command::new("sh").arg("-c").arg(format!("read x; exit {code}")).stdin(Stdio::Piped).spawn();
+        let mut children: Vec<_> = (0..100).map(|code| start(code).unwrap()).collect();
+        let inputs: Vec<_> = children.iter_mut().map(|child| child.stdin.take()).collect();
+        children.truncate(50);
+        drop(inputs);
+        let statuses = try_join_all(children.iter().map(|child| child.wait())).await.unwrap();
+        assert_eq!(statuses, Vec::from_iter((0..50).map(ExitStatus::Code)));
+        while unreaped() != [hosts_own.id()] {
+            sleep(ms(5)).await;
+        }
+        Command::new("sleep").arg("0.05").spawn().unwrap();
+    });
+    assert_eq!(hosts_own.wait().unwrap().code(), Some(42));
+    assert!(host_heard.load(Ordering::SeqCst));
+    // The last one has outlived its loop.
+    while !unreaped().is_empty() {
+        std::thread::sleep(ms(5));
+    }
+}
+
+#[apply(real_backends)]
+fn each_exit_is_reported_and_the_hosts_child_is_left_alone(rig: &Rig) {
+    in_own_process(&[], || a_hundred_exit_together(rig));
+}
+
+#[apply(real_backends)]
+fn that_holds_without_pidfds_too(rig: &Rig) {
+    in_own_process(&[], || {
+        fail(&[libc::SYS_pidfd_open], libc::ENOSYS);
+        a_hundred_exit_together(rig);
+    });
+}
