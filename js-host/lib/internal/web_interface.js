@@ -17,7 +17,7 @@ function describeInterface(Interface, fields) {
   function show(depth, options, inspect) {
     if (depth < 0) return this.constructor.name;
     const shown = Object.fromEntries(fields.map((field) => [field, this[field]]));
-    return `${this.constructor.name} ${inspect(shown, { ...options, depth: depth === null ? null : depth - 1 })}`;
+    return `${this.constructor.name} ${inspect(shown, { ...options, depth })}`;
   }
   Object.defineProperty(prototype, inspectCustom, { value: show, writable: true, configurable: true });
 }
