@@ -51,11 +51,11 @@ function inspectInner(value, options) {
 const listed = (title, items, isLong) =>
   isLong ? `${title} {\n  ${items.join(',\n  ')} }` : `${title} { ${items.join(', ')} }`;
 
-/**
- * Sees the changes that are made while it runs.
- * @extends {Iterator<any>}
- */
-class PairIterator extends Iterator {
+/** @type {new () => IterableIterator<any>} */
+const BaseIterator = /** @type {any} */ (Iterator);
+
+/** Sees the changes that are made while it runs. */
+class PairIterator extends BaseIterator {
   #currentPairs;
   #pick;
   #index = 0;
