@@ -73,4 +73,7 @@ const styles = Object.assign(Object.create(null), {
 /** @type {(code: number | string) => string} */
 const escapeCode = (code) => `\x1b[${code}m`;
 
-module.exports = { colors, escapeCode, styles };
+/** @type {(text: string, codes: (number | string)[]) => string} */
+const paint = (text, [on, off]) => escapeCode(on) + text + escapeCode(off);
+
+module.exports = { colors, escapeCode, paint, styles };

@@ -1,6 +1,6 @@
 // `util.inspect`: its options and its public properties.
 
-const { colors, escapeCode, styles } = require('./colors');
+const { colors, paint, styles } = require('./colors');
 const { noteInspectLoaded } = require('./format');
 const { CUSTOM, Printer } = require('./inspect/printer');
 
@@ -25,7 +25,7 @@ const withoutColor = (text) => text;
 /** @type {(text: string, style: string) => string} */
 function withColor(text, style) {
   const codes = inspect.colors[inspect.styles[style]];
-  return codes ? escapeCode(codes[0]) + text + escapeCode(codes[1]) : text;
+  return codes ? paint(text, codes) : text;
 }
 
 /**

@@ -83,6 +83,12 @@ function lookAhead(iterator) {
   return unreadItems.get(iterator) ?? [];
 }
 
+/**
+ * The engine does not say whether an iterator came from `entries()`, so its items have to.
+ * @type {(items: unknown[]) => boolean}
+ */
+const arePairs = (items) => items.length > 0 && items.every((item) => Array.isArray(item) && item.length === 2);
+
 /** @type {(printer: Printer, items: unknown[], level: number) => string[]} */
 const listEntries = (printer, items, level) =>
   firstItems(printer, items, items.length, (item) => printer.printNested(item, level));
@@ -107,6 +113,7 @@ function promiseEntries(printer, promise, level) {
 }
 
 module.exports = {
+  arePairs,
   arrayEntries,
   bufferEntries,
   listEntries,

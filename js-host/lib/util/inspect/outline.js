@@ -73,9 +73,8 @@ const container = (list, getters = []) => (subject) => ({
 function iterator(subject) {
   const { value, identity, printer } = subject;
   const items = contents.lookAhead(value);
-  const yieldsPairs = items.length > 0 && items.every((item) => Array.isArray(item) && item.length === 2);
   return {
-    label: `[${yieldsPairs ? identity.kind.replace('Iterator', 'Entries') : identity.kind}]`,
+    label: `[${contents.arePairs(items) ? identity.kind.replace('Iterator', 'Entries') : identity.kind}]`,
     keys: keysOf(subject).filter((key) => key !== 'next'),
     entries: (level) => contents.listEntries(printer, items, level),
   };

@@ -1,6 +1,7 @@
 // One run of `inspect`: walks a value, keeping track of depth, indentation and cycles.
 
 const { classOf, proxyParts } = require('../../native');
+const { colors, paint } = require('../colors');
 const { isLanguagePrototype, isObject, lineage, ownConstructor, unwrapProxy } = require('../reflection');
 const { Identity } = require('./identity');
 const { layOut } = require('./layout');
@@ -85,6 +86,10 @@ class Printer {
     return this.options.stylize(text, 'special');
   }
 
+  #dimmed(text) {
+    return this.options.colors ? paint(text, colors.dim) : text;
+  }
+
   #isTooDeep(level) {
     return this.options.depth !== null && level > this.options.depth;
   }
@@ -123,7 +128,7 @@ class Printer {
     const open = (label ? `${label} ` : '') + (isList ? '[' : '{');
     const close = isList ? ']' : '}';
     if (!entries && keys.length + inherited.length === 0) {
-      return summary ? this.options.stylize(summary, style) : open + close;
+      return style ? this.options.stylize(summary, style) : summary || open + close;
     }
     if (this.#isTooDeep(level)) {
       if (identity.kind === 'RegExp') return this.options.stylize(summary, style);
@@ -133,8 +138,11 @@ class Printer {
     this.#ancestors.add(value);
     this.#latestLevel = level;
     const contents = entries?.(level + 1) ?? [];
-    const fields = [...keys.map((key) => [key, describeOwn(value, key)]), ...inherited];
-    const properties = fields.map(([key, descriptor]) => this.#printProperty(value, key, descriptor, level + 1, isList));
+    const printProperty = (key, descriptor) => this.#printProperty(value, key, descriptor, level + 1, isList);
+    const properties = [
+      ...keys.map((key) => printProperty(key, describeOwn(value, key))),
+      ...inherited.map(([key, descriptor]) => this.#dimmed(printProperty(key, descriptor))),
+    ];
     this.#ancestors.delete(value);
 
     const all = isList ? [...contents, ...this.#sorted(properties)] : this.#sorted([...contents, ...properties]);
