@@ -157,7 +157,7 @@ impl PhaseScheduler for IoUring {
         self.system.control(request, &mut Source::watch)
     }
 
-    fn submit(&mut self, id: OpId, op: Op) -> io::Result<()> {
+    fn submit(&mut self, id: OpId, mut op: Op) -> io::Result<()> {
         let waiting = |io, direction, send| Kind::Waiting(Box::new(Waiting { io, direction, send }));
         match op {
             Op::Accept { io, per_turn } => self.start_incoming(id, Incoming::new(io, Wants::Connections, per_turn)),
@@ -168,7 +168,8 @@ impl PhaseScheduler for IoUring {
             Op::Send { io, data, from } => self.start(id, waiting(io, Direction::Write, Some((data, from)))),
             Op::Ready(io, direction) => self.start(id, waiting(io, direction, None)),
             Op::Connect { to, from } => self.start_once(id, Once::connect(&to, from)?).map(|()| self.flush()),
-            Op::File(ref call) => match FileCall::for_the_ring(call, |io| self.system.file(io).ok()) {
+            Op::File(ref mut call) => match FileCall::for_the_ring(call, |io| self.system.file(io).ok()) {
+                Some(call) if call.starts_at_once() => self.start_once(id, Once::File(call)).map(|()| self.flush()),
                 Some(call) => self.start_once(id, Once::File(call)),
                 None => self.system.submit(id, op),
             },
