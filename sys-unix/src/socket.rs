@@ -1,4 +1,4 @@
-//! Socket calls that never wait.
+//! Socket calls that do not wait for a peer.
 //!
 //! Every socket that is made here is non-blocking and closed on `exec`, and no write to one raises `SIGPIPE`.
 
@@ -9,18 +9,26 @@ use rustix::buffer::spare_capacity;
 use rustix::net::{RecvFlags, recvfrom};
 use socket2::{Domain, SockAddr, SockRef, Socket, Type};
 use std::ffi::OsStr;
-use std::io::{self, IoSlice};
+use std::io::{self, IoSlice, Write};
 use std::net::{Shutdown, SocketAddr};
 use std::os::fd::BorrowedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 /// Apple has no `MSG_NOSIGNAL` for writes; there socket2 sets `SO_NOSIGPIPE` on each socket.
 const SEND_FLAGS: i32 = libc::MSG_DONTWAIT | if cfg!(target_vendor = "apple") { 0 } else { libc::MSG_NOSIGNAL };
 
 /// `IOV_MAX` on every supported system. A vectored write may be short, so it is no loss to leave out the rest.
 const MOST_SLICES: usize = 1024;
+
+/// Copying this little costs less than the kernel's handling of a vector.
+const GATHER_UP_TO: usize = 512;
+
+/// How long a killed process may go on holding its ports, while the kernel takes its io_uring apart.
+const PREDECESSOR_LINGERS: Duration = Duration::from_millis(250);
 
 /// A stream socket that is ready to connect, and the address to connect it to.
 pub fn for_connecting(to: &Endpoint, from: Option<SocketAddr>) -> io::Result<(Socket, SockAddr)> {
@@ -77,8 +85,24 @@ fn bind(address: &SockAddr, kind: Type, options: &BindOptions) -> io::Result<Soc
     if address.is_ipv6() {
         socket.set_only_v6(options.only_v6)?;
     }
-    socket.bind(address)?;
+    bind_after_predecessor(&socket, address)?;
     Ok(socket)
+}
+
+/// Only a process's first bind waits, so that a search for a free port is not slowed.
+fn bind_after_predecessor(socket: &Socket, address: &SockAddr) -> io::Result<()> {
+    static IS_FIRST: AtomicBool = AtomicBool::new(cfg!(target_os = "linux"));
+    let (may_wait, began) = (!address.is_unix() && IS_FIRST.swap(false, Ordering::Relaxed), Instant::now());
+    loop {
+        match socket.bind(address) {
+            Err(error)
+                if may_wait && error.kind() == io::ErrorKind::AddrInUse && began.elapsed() < PREDECESSOR_LINGERS =>
+            {
+                std::thread::sleep(Duration::from_millis(2));
+            }
+            bound => return bound,
+        }
+    }
 }
 
 /// The file of a Unix listener. Dropping this removes it, unless something else has taken its place.
@@ -126,6 +150,11 @@ pub fn is_about_one_connection(error: &io::Error) -> bool {
 pub(crate) fn write(socket: SockRef<'_>, data: &[IoSlice<'_>]) -> io::Result<usize> {
     match data {
         [one] => socket.send_with_flags(one, SEND_FLAGS),
+        many if many.iter().map(|slice| slice.len()).sum::<usize>() <= GATHER_UP_TO => {
+            let mut gathered = [0; GATHER_UP_TO];
+            let len = (&mut gathered[..]).write_vectored(many)?;
+            socket.send_with_flags(&gathered[..len], SEND_FLAGS)
+        }
         many => socket.send_vectored_with_flags(&many[..many.len().min(MOST_SLICES)], SEND_FLAGS),
     }
 }

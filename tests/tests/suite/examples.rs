@@ -96,3 +96,17 @@ fn graceful_shutdown_answers_what_it_has_read(rig: &Rig) {
     assert_eq!(server.next_line(), "exiting with 0 clients unanswered");
     assert!(server.process.wait().unwrap().success());
 }
+
+#[apply(named_backends)]
+fn a_server_that_was_killed_can_be_restarted_on_its_port_at_once(rig: &Rig) {
+    let start = |port: &str| Server::start(rig.command(env!("CARGO_BIN_EXE_example-hyper-server")).arg(port));
+    let mut server = start("0");
+    for _ in 0..3 {
+        let address = server.address().to_owned();
+        // By now it waits for clients.
+        std::thread::sleep(phaseloop_tests::ms(20));
+        drop(server);
+        server = start(address.rsplit_once(':').unwrap().1);
+        assert_eq!(server.address(), address);
+    }
+}
