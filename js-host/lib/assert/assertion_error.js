@@ -10,7 +10,7 @@ const KEPT_CHARACTERS = 88;
 function abbreviate(value) {
   if (typeof value !== 'string') return value;
   const lines = value.split('\n', MOST_LINES + 1);
-  if (lines.length > MOST_LINES) return `${lines.slice(0, MOST_LINES - 1).join('\n')}\n...`;
+  if (lines.length > MOST_LINES) return `${lines.slice(0, MOST_LINES).join('\n')}\n...`;
   return value.length > MOST_CHARACTERS ? `${value.slice(0, KEPT_CHARACTERS)}...` : value;
 }
 

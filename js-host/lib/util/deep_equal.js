@@ -99,7 +99,7 @@ class Comparison {
       return hasSubsequence(elements(actual), elements(expected), (ours, theirs) => this.equal(ours, theirs));
     }
     for (let index = 0; index < actual.length; index++) {
-      const holesAgree = this.#isLoose || Object.hasOwn(actual, index) === Object.hasOwn(expected, index);
+      const holesAgree = Object.hasOwn(actual, index) === Object.hasOwn(expected, index);
       if (!holesAgree || !this.equal(actual[index], expected[index])) return false;
     }
     return true;

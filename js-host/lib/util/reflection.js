@@ -5,8 +5,8 @@ const { classOf, proxyParts } = require('../native');
 const LANGUAGE_CLASSES = new Set(
   `AggregateError Array ArrayBuffer BigInt BigInt64Array BigUint64Array Boolean DataView Date Error EvalError
   FinalizationRegistry Float32Array Float64Array Function Int16Array Int32Array Int8Array Iterator Map Number Object
-  Promise RangeError ReferenceError RegExp Set String Symbol SyntaxError TypeError URIError Uint16Array Uint32Array
-  Uint8Array Uint8ClampedArray WeakMap WeakRef WeakSet`.split(/\s+/),
+  Promise RangeError ReferenceError RegExp Set SharedArrayBuffer String Symbol SyntaxError TypeError URIError
+  Uint16Array Uint32Array Uint8Array Uint8ClampedArray WeakMap WeakRef WeakSet`.split(/\s+/),
 );
 
 // The engine cannot list the names on a typed array without making a string of every index too.

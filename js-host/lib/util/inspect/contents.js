@@ -4,7 +4,7 @@ const { classOf, decode, promiseState } = require('../../native');
 const { isIndex } = require('../reflection');
 const { counted } = require('./primitives');
 
-/** @typedef {import('./printer').Printer} Printer */
+/** @typedef {InstanceType<typeof import('./printer').Printer>} Printer */
 
 const lengthGetter = Object.getOwnPropertyDescriptor(Object.getPrototypeOf(Uint8Array.prototype), 'length').get;
 
@@ -46,14 +46,18 @@ function arrayEntries(printer, array, level) {
   return withRemainder(entries, array.length - index);
 }
 
+/** @type {(printer: Printer, object: object, level: number, getters: string[]) => string[]} */
+const getterEntries = (printer, object, level, getters) =>
+  getters.map((key) => `${printer.options.stylize(`[${key}]`, 'string')}: ${printer.printNested(object[key], level)}`);
+
 /** @type {(printer: Printer, array: any, level: number) => string[]} */
 function typedArrayEntries(printer, array, level) {
   const items = Uint8Array.prototype.values.call(array);
   const entries = firstItems(printer, items, typedLength(array), (item) => printer.print(item, level));
   if (!printer.options.showHidden) return entries;
-  const sizes = ['BYTES_PER_ELEMENT', 'length', 'byteLength', 'byteOffset'];
+  const sizes = getterEntries(printer, array, level, ['BYTES_PER_ELEMENT', 'length', 'byteLength', 'byteOffset']);
   const buffer = `${classOf(array.buffer)} { [byteLength]: ${printer.print(array.buffer.byteLength, level)} }`;
-  return [...entries, ...sizes.map((key) => `[${key}]: ${printer.print(array[key], level)}`), `[buffer]: ${buffer}`];
+  return [...entries, ...sizes, `${printer.options.stylize('[buffer]', 'string')}: ${buffer}`];
 }
 
 /** @type {(printer: Printer, set: Set<unknown>, level: number) => string[]} */
@@ -116,6 +120,7 @@ module.exports = {
   arePairs,
   arrayEntries,
   bufferEntries,
+  getterEntries,
   listEntries,
   lookAhead,
   mapEntries,

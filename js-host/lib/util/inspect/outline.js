@@ -15,8 +15,8 @@ const { printPrimitive } = require('./primitives');
  *
  * @typedef {object} Subject
  * @property {any} value
- * @property {import('./identity').Identity} identity
- * @property {import('./printer').Printer} printer
+ * @property {InstanceType<typeof import('./identity').Identity>} identity
+ * @property {InstanceType<typeof import('./printer').Printer>} printer
  *
  * @typedef {(subject: Subject) => Outline} Outliner
  */
@@ -65,8 +65,11 @@ const collection = (prototype, list) => (subject) => {
 /** @type {(list: Function, getters?: string[]) => Outliner} */
 const container = (list, getters = []) => (subject) => ({
   label: subject.identity.label(),
-  keys: [...getters, ...keysOf(subject)],
-  entries: entriesOf(subject, list),
+  keys: keysOf(subject),
+  entries: entriesOf(subject, (printer, value, level) => [
+    ...list(printer, value, level),
+    ...contents.getterEntries(printer, value, level, getters),
+  ]),
 });
 
 /** @type {Outliner} */

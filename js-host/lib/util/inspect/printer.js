@@ -140,7 +140,7 @@ class Printer {
     const contents = entries?.(level + 1) ?? [];
     const printProperty = (key, descriptor) => this.#printProperty(value, key, descriptor, level + 1, isList);
     const properties = [
-      ...keys.map((key) => printProperty(key, describeOwn(value, key))),
+      ...keys.map((key) => printProperty(key, Object.getOwnPropertyDescriptor(value, key) ?? {})),
       ...inherited.map(([key, descriptor]) => this.#dimmed(printProperty(key, descriptor))),
     ];
     this.#ancestors.delete(value);
@@ -178,14 +178,6 @@ class Printer {
     const rows = wantsColumns && require('./columns').inColumns(block.entries, value, options, indent);
     return layOut(rows ? { ...block, entries: rows } : block, options, indent, !rows && this.#isShallow(level));
   }
-}
-
-/**
- * Some outlines name a getter of the prototype, such as `byteLength`. It is shown as a hidden value.
- * @type {(object: object, key: string | symbol) => PropertyDescriptor}
- */
-function describeOwn(object, key) {
-  return Object.getOwnPropertyDescriptor(object, key) ?? { value: object[key] };
 }
 
 /**
