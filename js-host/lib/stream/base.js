@@ -93,13 +93,12 @@ const lifecycleMembers = {
   },
 
   async [Symbol.asyncDispose]() {
-    let cause;
-    if (!this.destroyed) {
-      cause = (this.readableEnded ?? this.writableFinished) ? null : new AbortError();
-      this.destroy(cause);
-    }
+    const { reader, writer } = this[LIFE];
+    const cause = (reader ? reader.endEmitted : writer.finished) ? null : new AbortError();
+    const isExpected = (error) => (reader ? error === cause : error.name === 'AbortError');
+    if (!this.destroyed) this.destroy(cause);
     await new Promise((resolve, reject) => {
-      require('./finished').finished(this, (error) => (error && error !== cause ? reject(error) : resolve(null)));
+      require('./finished').finished(this, (error) => (!error || isExpected(error) ? resolve(null) : reject(error)));
     });
   },
 

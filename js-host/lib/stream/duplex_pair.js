@@ -2,40 +2,38 @@
 
 const { Duplex } = require('./duplex');
 
-class PairedDuplex extends Duplex {
-  /** @type {PairedDuplex} */
-  #peer;
-  /** The callback of the peer's write, held until this side wants more. */
-  #heldCallback;
-
-  /** @type {(options?: object) => [any, any]} */
-  static pair(options) {
-    const Class = /** @type {any} */ (PairedDuplex);
-    const [first, second] = [new Class(options), new Class(options)];
-    first.#peer = second;
-    second.#peer = first;
-    return [first, second];
-  }
-
-  _read() {
-    const callback = this.#heldCallback;
-    this.#heldCallback = undefined;
+/** Makes `writer` write to `reader`. A write is complete once the reader wants more. */
+function link(writer, reader) {
+  let heldCallback;
+  reader._read = () => {
+    const callback = heldCallback;
+    heldCallback = undefined;
     callback?.();
-  }
-
-  _write(chunk, _encoding, callback) {
+  };
+  writer._write = (chunk, _encoding, callback) => {
     if (chunk.length === 0) {
       process.nextTick(callback);
       return;
     }
-    this.#peer.push(chunk);
-    this.#peer.#heldCallback = callback;
-  }
-
-  _final(callback) {
-    this.#peer.on('end', callback);
-    this.#peer.push(null);
-  }
+    reader.push(chunk);
+    heldCallback = callback;
+  };
+  writer._final = (callback) => {
+    reader.on('end', callback);
+    reader.push(null);
+  };
+  writer._destroy = (error, callback) => {
+    if (!reader.destroyed) process.nextTick(() => reader.destroyed || (error ? reader.destroy() : reader.push(null)));
+    callback(error);
+  };
 }
 
-module.exports = { duplexPair: PairedDuplex.pair };
+/** @type {(options?: object) => [any, any]} */
+function duplexPair(options) {
+  const [first, second] = [new Duplex(options), new Duplex(options)];
+  link(first, second);
+  link(second, first);
+  return [first, second];
+}
+
+module.exports = { duplexPair };

@@ -36,16 +36,14 @@ function watch(stream, options, report) {
   }
 
   function onClose() {
-    const isReadCut = readable && !isEnded && hasReadSide(stream) && !hasEnded(stream);
-    const isWriteCut = writable && !isFinished && !hasFinished(stream);
+    const isReadCut = readable && !isEnded && hasReadSide(stream) && !hasEnded(stream, true);
+    const isWriteCut = writable && !isFinished && hasWriteSide(stream) && !hasFinished(stream, true);
     if (life?.errored) report(life.errored);
     else if (isReadCut || isWriteCut) report(errors.prematureClose());
     else report();
   }
 
-  function isOverAlready() {
-    if (life?.closed ?? stream.closed === true) return true;
-    if (life?.errorEmitted) return !awaitsClose;
+  function isOnlySideOver() {
     const isWriteOver = isFinished || isWritable(stream) === false;
     if (!readable && (!awaitsClose || isReadable(stream)) && isWriteOver && !life?.writer?.unreported) return true;
     return !writable && (!awaitsClose || isWritable(stream)) && (isEnded || isReadable(stream) === false);
@@ -59,7 +57,8 @@ function watch(stream, options, report) {
     listeners.unshift(['end', onOldStyleEnd], ['close', onOldStyleEnd]);
   }
   for (const [name, listener] of listeners) stream.on(name, listener);
-  if (isOverAlready()) process.nextTick(onClose);
+  if ((life?.closed ?? stream.closed === true) || (life?.errorEmitted && !awaitsClose)) process.nextTick(onClose);
+  else if (!life?.errorEmitted && isOnlySideOver()) process.nextTick(() => (life?.errored ? onClose() : report()));
   return listeners;
 }
 

@@ -40,12 +40,14 @@ function fromIterator(Class, iterator, isAsync, options) {
   }
 
   stream._read = () => isPulling || pull();
-  stream._destroy = (error, callback) => {
+  const destroyAsTold = stream._destroy;
+  stream._destroy = (cause, callback) => destroyAsTold.call(stream, cause, (ownError) => {
+    const error = ownError || cause;
     closeIterator(iterator, error).then(
       () => process.nextTick(callback, error),
       (closeError) => process.nextTick(callback, closeError || error),
     );
-  };
+  });
   return stream;
 }
 

@@ -86,7 +86,7 @@ function pipe(source, destination, options) {
 function unpipe(source, destination) {
   const { pipes } = source._readableState;
   const index = pipes.indexOf(destination);
-  if (destination && index < 0) return;
+  if (destination ? index < 0 : pipes.length === 0) return;
   const removed = destination ? pipes.splice(index, 1) : pipes.splice(0);
   if (pipes.length === 0) source.pause();
   for (const each of removed) each.emit('unpipe', source, { hasUnpiped: false });

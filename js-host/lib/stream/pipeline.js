@@ -123,11 +123,11 @@ class Pipeline {
         this.#value = value;
         if (value !== null && value !== undefined) tail.write(value);
         if (this.#endsLast) tail.end();
-        settle();
+        process.nextTick(settle);
       };
       result.then(onValue, (error) => {
         tail.destroy(error);
-        settle(error);
+        process.nextTick(settle, error);
       });
     } else if (isAsyncIterable(result)) {
       pump(result, tail, this.#endsLast, this.#expect());

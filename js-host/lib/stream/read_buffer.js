@@ -24,7 +24,7 @@ class ReadBuffer extends Side {
    */
   take(size) {
     this.length -= size;
-    if (this.objectMode || this.chunks.peek().length === size) return this.chunks.shift();
+    if (this.objectMode || (!this.decoder && this.chunks.peek().length === size)) return this.chunks.shift();
     const parts = [];
     for (let missing = size; missing > 0; missing -= parts.at(-1).length) {
       const chunk = this.chunks.shift();

@@ -240,6 +240,7 @@ class ReadSide extends ReadBuffer {
 
   /** @type {() => void} */
   pause() {
+    if (this.life.destroyed) return;
     if (this.flowing !== false) {
       this.flowing = false;
       this.stream.emit('pause');
@@ -249,6 +250,7 @@ class ReadSide extends ReadBuffer {
 
   /** @type {() => void} */
   resume() {
+    if (this.life.destroyed) return;
     this.lastRequest = 'resume';
     if (this.flowing) return;
     this.flowing = !this.hasReadableListener;

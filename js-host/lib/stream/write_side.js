@@ -135,8 +135,9 @@ class WriteSide extends Side {
       this.#sharedReport.count++;
       return;
     }
-    const hasNews = (this.needDrain && this.length === 0) || this.life.destroyed;
-    if (!callback && (this.#isReportScheduled || !hasNews)) {
+    // In object mode Node takes a tick even with nothing to report, which shows in when 'finish' comes.
+    const takesTick = this.objectMode || (this.needDrain && this.length === 0);
+    if (!callback && (this.#isReportScheduled || !takesTick)) {
       this.unreported--;
       this.#tryFinish(true);
       return;
@@ -225,7 +226,8 @@ class WriteSide extends Side {
   }
 
   get #canFinish() {
-    if (!this.ending || this.finished || this.#current || this.length > 0 || this.waiting.size > 0) return false;
+    if (!this.ending || this.finished || this.#current || this.#isFlushing) return false;
+    if (this.length > 0 || this.waiting.size > 0) return false;
     return this.life.constructed && this.life.isHealthy && !this.life.isSilenced;
   }
 
