@@ -89,6 +89,7 @@ function on(source, name, options = {}) {
 
   function close() {
     isClosed = true;
+    isPaused = false;
     for (const remove of removers.splice(0)) remove();
     const result = { value: undefined, done: true };
     for (const reader of readers.splice(0)) reader.resolve(result);
@@ -137,7 +138,7 @@ function getEventListeners(source, name) {
   if (typeof source?.listeners === 'function') return source.listeners(name);
   const registry = targets().registryOf(source);
   if (!registry) throw notAnEmitter('emitter', source);
-  return registry.listeners(name);
+  return registry.listeners(String(name));
 }
 
 /** @type {(source: any) => number} */

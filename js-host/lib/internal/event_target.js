@@ -12,7 +12,7 @@ const unstoppable = Symbol('unstoppable');
 
 /**
  * Undefined for anything but an EventTarget.
- * @type {(value: any) => ListenerRegistry | undefined}
+ * @type {(value: any) => InstanceType<typeof ListenerRegistry> | undefined}
  */
 let registryOf;
 
@@ -69,7 +69,7 @@ class EventTarget {
     if (isListener(listener)) ownRegistry(this).remove(`${type}`, listener, options?.capture === true);
   }
 
-  /** @type {(event: Event) => boolean} */
+  /** @type {(event: any) => boolean} */
   dispatchEvent(event) {
     const registry = ownRegistry(this);
     if (arguments.length === 0) throw missingArgs('event');
@@ -87,7 +87,7 @@ class EventTarget {
 class NodeEventTarget extends EventTarget {
   /**
    * Gives `value` to the listeners added with `on`, and the result of `makeEvent` to the others.
-   * @type {(type: string, value: unknown, makeEvent?: () => Event) => boolean}
+   * @type {(type: string, value: unknown, makeEvent?: () => object) => boolean}
    */
   [dispatchValue](type, value, makeEvent = () => new CustomEvent(type, { detail: value })) {
     return ownRegistry(this).dispatch(type, value, makeEvent);

@@ -16,6 +16,7 @@ const listenersChanged = Symbol('listenersChanged');
  * @property {boolean} [isUnstoppable] It runs even after `stopImmediatePropagation`.
  * @property {boolean} [isRemoved]
  * @property {() => void} [onRemoved]
+ * @property {Entry} [next] A dispatch follows these links, as the list may change under it.
  */
 
 function throwLater(error) {
@@ -66,7 +67,9 @@ class ListenerRegistry {
   add(type, entry) {
     if (this.#find(type, entry.listener, entry.capture)) return false;
     if (!this.#entries.has(type)) this.#entries.set(type, []);
-    const count = this.#entries.get(type).push(entry);
+    const entries = this.#entries.get(type);
+    if (entries.length > 0) entries.at(-1).next = entry;
+    const count = entries.push(entry);
     if (this.maxListeners > 0 && count > this.maxListeners && !this.#hasWarned) {
       this.#hasWarned = true;
       require('../events/diagnostics').warnOfLeak(this.#target, type, count, this.maxListeners);
@@ -80,7 +83,9 @@ class ListenerRegistry {
     const entry = this.#find(type, listener, capture);
     if (!entry) return;
     const entries = this.#entries.get(type);
-    entries.splice(entries.indexOf(entry), 1);
+    const index = entries.indexOf(entry);
+    if (index > 0) entries[index - 1].next = entry.next;
+    entries.splice(index, 1);
     if (entries.length === 0) this.#entries.delete(type);
     entry.isRemoved = true;
     entry.onRemoved?.();
@@ -97,10 +102,11 @@ class ListenerRegistry {
    * @type {(type: string, value: unknown, makeEvent: () => any) => boolean}
    */
   dispatch(type, value, makeEvent) {
-    const entries = this.#entries.get(type)?.slice() ?? [];
+    const first = this.#entries.get(type)?.[0];
     let event;
     let state;
-    for (const entry of entries) {
+    for (let entry = first, next; entry; entry = next) {
+      ({ next } = entry);
       if (entry.isRemoved || (state?.isStopped && !entry.isUnstoppable)) continue;
       if (entry.once) this.remove(type, entry.listener, entry.capture);
       if (!entry.takesValue) {
@@ -111,7 +117,7 @@ class ListenerRegistry {
       callListener(entry.listener, this.#target, entry.takesValue ? value : event);
     }
     if (state) Object.assign(state, { isActive: false, isPassive: false });
-    return entries.length > 0;
+    return first !== undefined;
   }
 }
 

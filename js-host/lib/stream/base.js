@@ -51,7 +51,7 @@ Stream.prototype.pipe = function pipe(destination, options) {
  * @param {any} stream
  * @param {Record<string, any>} options
  * @param {string[]} hooks The options that stand for methods: `read` for `_read`.
- * @param {(life: Lifecycle) => void} addSides
+ * @param {(life: InstanceType<typeof Lifecycle>) => void} addSides
  */
 function initialize(stream, options, hooks, addSides) {
   const life = new Lifecycle(stream, options);

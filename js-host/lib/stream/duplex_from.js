@@ -13,14 +13,15 @@ const BODY_KINDS = 'of type function or an instance of Blob, ReadableStream, Wri
   'AsyncIterable, or Promise or { readable, writable } pair';
 
 function fromStreams(input, output) {
-  const { facade, settle } = createFacade({
-    input,
-    output,
-    tearDown: (error) => [input, output].forEach((stream) => destroy(stream, error)),
-    watchFinish: (onFinish) => input.on('finish', onFinish),
+  const tearDown = (error, isSettled) => isSettled || [input, output].forEach((stream) => destroy(stream, error));
+  const watchFinish = (onFinish) => input.on('finish', onFinish);
+  const { facade, settle } = createFacade({ input, output, tearDown, watchFinish });
+  const watch = (stream, other) => finished(stream, (error) => {
+    if (error) destroy(other, error);
+    settle(error);
   });
-  if (facade.writable) finished(input, settle);
-  if (facade.readable) finished(output, settle);
+  if (facade.writable) watch(input, output);
+  if (facade.readable) watch(output, input);
   return facade;
 }
 

@@ -65,7 +65,7 @@ function forwardReads(facade, output) {
  * @param {object} parts
  * @param {any} parts.input
  * @param {any} parts.output
- * @param {(error: unknown) => void} parts.tearDown Destroys the streams behind it.
+ * @param {(error: unknown, isSettled: boolean) => void} parts.tearDown Destroys the streams behind it.
  * @param {(onFinish: () => void) => void} parts.watchFinish Says when the writable side is complete.
  * @returns {{ facade: any, settle: (error?: unknown) => void }}
  */
@@ -85,7 +85,7 @@ function createFacade({ input, output, tearDown, watchFinish }) {
 
   facade._destroy = (error, callback) => {
     dropCallbacks?.();
-    tearDown(error ?? (isSettled ? null : new AbortError()));
+    tearDown(error ?? (isSettled ? null : new AbortError()), isSettled);
     if (isSettled) callback(error);
     else closing.callback = callback;
   };

@@ -1,6 +1,6 @@
 // Learning that a stream is done with, and bringing that about: `finished`, `destroy` and `addAbortSignal`.
 
-const { addAbortListener } = require('../events');
+const { addAbortListener } = require('../events/helpers');
 const check = require('../internal/check');
 const { AbortError, invalidArgType } = require('../internal/errors');
 const errors = require('./errors');

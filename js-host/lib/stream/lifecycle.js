@@ -8,9 +8,9 @@ const LIFE = Symbol('lifecycle');
 const revive = Symbol('revive');
 
 class Lifecycle {
-  /** @type {import('./read_side').ReadSide | undefined} */
+  /** @type {InstanceType<typeof import('./read_side').ReadSide> | undefined} */
   reader;
-  /** @type {import('./write_side').WriteSide | undefined} */
+  /** @type {InstanceType<typeof import('./write_side').WriteSide> | undefined} */
   writer;
   constructed = true;
   destroyed = false;
@@ -124,7 +124,8 @@ class Lifecycle {
       callback?.(error);
       process.nextTick(() => {
         if (error) this.#emitError(error);
-        this.closeEmitted = true;
+        // It may have been revived since.
+        this.closeEmitted = this.closed;
         if (this.emitClose) this.#stream.emit('close');
       });
     };

@@ -1,6 +1,6 @@
 // `pipeline`: joins streams, iterables and functions, and tears all of them down if one fails.
 
-const { addAbortListener } = require('../events');
+const { addAbortListener } = require('../events/helpers');
 const check = require('../internal/check');
 const { AbortError, invalidArgType, missingArgs } = require('../internal/errors');
 const errors = require('./errors');
@@ -36,6 +36,7 @@ class Pipeline {
   #controller;
   #abortWatch;
 
+  /** @param {{ signal?: any, end?: boolean }} options @param {Function} callback */
   constructor({ signal, end }, callback) {
     this.#callback = callback;
     this.#endsLast = end !== false;

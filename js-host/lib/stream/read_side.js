@@ -151,7 +151,8 @@ class ReadSide extends ReadBuffer {
     }
     const runsLow = this.#isStarved || this.length === 0 || this.length - count < this.highWaterMark;
     if (runsLow && this.#askSource()) count = this.#available(wanted);
-    return this.#handOut(count, wanted);
+    // `_read` may have led to another read, which has taken some of the buffer.
+    return this.#handOut(Math.min(count, this.length), wanted);
   }
 
   /** How much a read gets at present. NaN asks for whatever there is. */

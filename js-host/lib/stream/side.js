@@ -39,7 +39,7 @@ class Side {
 
   /**
    * @param {any} stream
-   * @param {import('./lifecycle').Lifecycle} life
+   * @param {InstanceType<typeof import('./lifecycle').Lifecycle>} life
    * @param {Record<string, any>} options
    * @param {'readable' | 'writable'} [prefix] Of the options that are for this side of a duplex alone.
    */

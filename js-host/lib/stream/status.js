@@ -7,7 +7,7 @@ const { LIFE } = require('./lifecycle');
 const hasMethods = (value, ...names) => names.every((name) => typeof value?.[name] === 'function');
 
 /** @type {Predicate} */
-const isStream = (value) => Boolean(value?.[LIFE]) || hasMethods(value, 'on', 'write') || hasMethods(value, 'on', 'pipe');
+const isStream = (value) => hasMethods(value, 'on', 'write') || hasMethods(value, 'on', 'pipe');
 
 /** @type {Predicate} */
 const isIterable = (value) => hasMethods(value, Symbol.asyncIterator) || hasMethods(value, Symbol.iterator);
