@@ -2,10 +2,12 @@
 
 use crate::backend::Backend;
 use crate::event_loop::Loop;
+use phaseloop_core::embed::Engine;
 use phaseloop_core::scheduler::{PhaseScheduler, Resolver};
 use phaseloop_core::{Config, EventLoop, Panic};
 use phaseloop_pool::PoolSizes;
 use std::net::IpAddr;
+use std::rc::Rc;
 use std::{fmt, io};
 
 /// Makes a [`Loop`] with other settings than the default ones. Each number must be at least 1.
@@ -24,6 +26,7 @@ pub struct Builder {
     backend: Backend,
     scheduler: Option<Box<dyn PhaseScheduler>>,
     on_panic: Option<Box<dyn FnMut(Panic)>>,
+    engine: Option<Rc<dyn Engine>>,
     pool: PoolSizes,
     config: Config,
 }
@@ -50,6 +53,11 @@ impl Builder {
     /// itself, the panic leaves `run`.
     pub fn on_panic(self, handler: impl FnMut(Panic) + 'static) -> Self {
         Self { on_panic: Some(Box::new(handler)), ..self }
+    }
+
+    /// Makes a script engine's jobs a part of each drain.
+    pub fn engine(self, engine: impl Engine) -> Self {
+        Self { engine: Some(Rc::new(engine)), ..self }
     }
 
     /// The most threads for [`spawn_blocking`](crate::spawn_blocking). The default is 4. They start on demand.
@@ -114,6 +122,9 @@ impl Builder {
         let inner = EventLoop::new(choice.scheduler, self.config)?;
         if let Some(handler) = self.on_panic {
             inner.on_panic(handler);
+        }
+        if let Some(engine) = self.engine {
+            inner.set_engine(engine);
         }
         Ok(Loop { inner, passed_over: choice.passed_over })
     }

@@ -1,7 +1,7 @@
 //! Running a loop.
 
-use crate::{Builder, PassedOver};
-use phaseloop_core::{EventLoop, Exit, Remote};
+use crate::{Builder, PassedOver, Wait};
+use phaseloop_core::{EventLoop, Exit, Remote, Status};
 use std::io;
 
 /// Runs `main` on a new loop, like a CommonJS script, and then the loop until nothing holds it.
@@ -56,6 +56,42 @@ impl Loop {
     #[track_caller]
     pub fn block_on<F: Future>(&self, main: F) -> io::Result<F::Output> {
         self.inner.block_on(main)
+    }
+
+    /// Calls `f` as a callback of this loop, from outside it: `f` can schedule, and a drain follows.
+    ///
+    /// It nests, inside a callback too, and then leaves the drain to the outermost level. If the loop is stopped
+    /// meanwhile, the next turn or run says so.
+    ///
+    /// # Panics
+    /// With a panic of `f`, and as [`run`](Self::run) does.
+    pub fn enter<T>(&self, f: impl FnOnce() -> T) -> T {
+        self.inner.enter(f)
+    }
+
+    /// Makes one turn, which sleeps for no longer than `limit`, and not at all if nothing holds the loop.
+    ///
+    /// Turns that follow each other keep the order of [`run`](Self::run), start-up timers pass included, but call no
+    /// [`on_before_exit`](crate::on_before_exit) or [`on_exit`](crate::on_exit) callback. It fails and panics as `run`
+    /// does.
+    pub fn turn(&self, limit: Wait) -> io::Result<Status> {
+        self.inner.turn(limit)
+    }
+
+    /// Says how long another event loop may sleep on [`wait_fd`](Self::wait_fd) before it calls [`turn`](Self::turn).
+    ///
+    /// Call it before each sleep. From then on, whatever gives this loop work makes the descriptor readable: I/O, another
+    /// thread, or a use of the loop or of one of its handles on this thread, such as setting a timer.
+    pub fn prepare_wait(&self) -> io::Result<Wait> {
+        self.inner.prepare_wait()
+    }
+
+    /// A descriptor for another event loop to watch for reading, by level or by edge. Never read it.
+    ///
+    /// The simulator has none, and gives `Unsupported`.
+    #[cfg(unix)]
+    pub fn wait_fd(&self) -> io::Result<std::os::fd::OwnedFd> {
+        self.inner.wait_fd()
     }
 
     /// A handle for other threads, as from [`remote`](crate::remote).

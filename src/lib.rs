@@ -50,13 +50,14 @@ pub use phaseloop_core::time::{
     Elapsed, Instant, Interval, Sleep, Timeout, Timer, interval, now, set_interval, set_timeout, sleep, timeout,
 };
 pub use phaseloop_core::{
-    Canceller, Exit, Immediate, ImmediateFuture, KeepAlive, Panic, Phase, Remote, Request, backend_name, current_phase,
-    current_turn, exit, immediate, keep_alive, next_tick, on_before_exit, os_error_code, queue_microtask, remote,
-    set_immediate, spawn_blocking, stop,
+    Canceller, Exit, Immediate, ImmediateFuture, KeepAlive, Panic, Phase, Remote, Request, Status, backend_name,
+    current_phase, current_turn, exit, immediate, keep_alive, next_tick, on_before_exit, on_exit, os_error_code,
+    queue_microtask, remote, set_immediate, spawn_blocking, stop,
 };
 #[doc(inline)]
 pub use phaseloop_core::{
-    fs, net, os, process, scheduler, scheduler::PhaseScheduler, signal, stdio, stream, worker, worker::Worker,
+    context, embed, embed::Engine, fs, net, os, process, scheduler, scheduler::PhaseScheduler, scheduler::Wait, signal,
+    stdio, stream, worker, worker::Worker,
 };
 
 #[cfg(feature = "sim")]

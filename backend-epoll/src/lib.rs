@@ -73,6 +73,12 @@ impl Poller for Epoll {
     }
 }
 
+impl AsFd for Epoll {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.registry.as_fd()
+    }
+}
+
 struct Watched {
     fd: OwnedFd,
     registry: Rc<Registry>,

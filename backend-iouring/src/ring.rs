@@ -3,9 +3,10 @@
 use crate::RingSizes;
 use io_uring::types::{self, SubmitArgs, Timespec};
 use io_uring::{IoUring, cqueue, opcode, squeue};
+use rustix::event::{EventfdFlags, eventfd};
 use std::collections::VecDeque;
 use std::io;
-use std::os::fd::{IntoRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, IntoRawFd, OwnedFd};
 use std::time::Duration;
 
 /// The user data of an entry whose completion does not matter. No operation has this id.
@@ -54,6 +55,7 @@ pub(crate) struct Ring {
     queued: VecDeque<squeue::Entry>,
     /// How many have left that queue. An entry's ticket is the number of entries before it.
     submitted: u64,
+    signal: Option<OwnedFd>,
 }
 
 impl Ring {
@@ -66,7 +68,7 @@ impl Ring {
             .setup_submit_all()
             .setup_cqsize(sizes.completions)
             .build(sizes.submissions);
-        Ok(Self { raw: raw.map_err(explain)?, queued: VecDeque::new(), submitted: 0 })
+        Ok(Self { raw: raw.map_err(explain)?, queued: VecDeque::new(), submitted: 0, signal: None })
     }
 
     /// Queues an entry for the next [`enter`](Self::enter).
@@ -123,6 +125,28 @@ impl Ring {
             result: cqe.result(),
             flags: cqe.flags(),
         })
+    }
+
+    /// An eventfd that the kernel writes to for each completion. Work that is deferred does not make the ring's own
+    /// descriptor readable. It costs a little, so it is made on demand.
+    pub(crate) fn signal(&mut self) -> io::Result<&OwnedFd> {
+        let signal = match self.signal.take() {
+            Some(signal) => signal,
+            None => {
+                let signal = eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK)?;
+                self.raw.submitter().register_eventfd(signal.as_raw_fd())?;
+                signal
+            }
+        };
+        Ok(self.signal.insert(signal))
+    }
+
+    /// Submits what is queued and clears the [`signal`](Self::signal). Says whether completions came before that.
+    pub(crate) fn rearm_signal(&mut self) -> io::Result<bool> {
+        self.enter(Some(Duration::ZERO))?;
+        // This fails if it is clear already.
+        _ = rustix::io::read(self.signal()?, &mut [0; 8]);
+        Ok(self.kernel_has_work() || !self.queued.is_empty() || !self.raw.completion().is_empty())
     }
 
     #[inline]

@@ -230,6 +230,15 @@ impl PhaseScheduler for IoUring {
         if is_for_datagrams { &mut self.datagram_buffers } else { &mut self.stream_buffers }.recycle(buffer);
     }
 
+    fn prepare_wait(&mut self) -> io::Result<bool> {
+        let has_completions = self.ring.rearm_signal()? || !self.batch.is_empty() || !self.held_back.is_empty();
+        Ok(self.system.before_foreign_wait(has_completions))
+    }
+
+    fn wait_fd(&mut self) -> io::Result<OwnedFd> {
+        self.ring.signal()?.try_clone()
+    }
+
     fn flush(&mut self) {
         // The next poll meets the same error, and reports it.
         _ = self.ring.enter(Some(Duration::ZERO));

@@ -70,6 +70,12 @@ impl Poller for Kqueue {
     }
 }
 
+impl AsFd for Kqueue {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.poller.as_fd()
+    }
+}
+
 struct Watched {
     fd: OwnedFd,
     poller: Arc<polling::Poller>,

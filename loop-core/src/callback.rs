@@ -1,5 +1,6 @@
 //! User code as the loop stores it: together with the line that scheduled it.
 
+use crate::context::Context;
 use crate::state::Core;
 use phaseloop_inline_fn::InlineFn;
 use std::cell::{Cell, RefCell};
@@ -21,22 +22,37 @@ impl Callback {
         Self { f: InlineFn::new(|()| f()), site }
     }
 
+    /// A closure that the user is scheduling, and that keeps the current context.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn of_user(f: impl FnOnce() + 'static) -> Self {
+        Self { f: Context::bind(|()| f()), site: Location::caller() }
+    }
+
     #[inline]
     pub(crate) fn run(self, core: &Core) {
         core.guard(self.site, || self.f.call(()));
     }
 }
 
-/// A closure and its site in one allocation, which coerces to a `dyn` closure.
+/// A closure, its site and its context in one allocation, which coerces to a `dyn` closure.
 pub(crate) struct Sited<F: ?Sized> {
     pub(crate) site: Site,
+    context: Context,
     pub(crate) f: F,
 }
 
 impl<F> Sited<F> {
     #[track_caller]
     pub(crate) fn new(f: F) -> Box<Self> {
-        Box::new(Self { site: Location::caller(), f })
+        Box::new(Self { site: Location::caller(), context: Context::current(), f })
+    }
+}
+
+impl<F: ?Sized> Sited<F> {
+    #[inline]
+    pub(crate) fn call(&mut self, core: &Core, call: impl FnOnce(&mut F)) {
+        core.guard(self.site, || self.context.run(|| call(&mut self.f)));
     }
 }
 
@@ -72,7 +88,7 @@ impl<F: ?Sized> Hook<F> {
     /// Calls the callback, and keeps it unless it set another in its place.
     pub(crate) fn call(&self, core: &Core, call: impl FnOnce(&mut F)) {
         let Some(mut callback) = self.0.take() else { return };
-        core.guard(callback.site, || call(&mut callback.f));
+        callback.call(core, call);
         if !self.is_set() {
             self.set(callback);
         }

@@ -30,7 +30,8 @@ impl LoopId {
 
     #[cold]
     fn find(self) -> Option<Rc<Core>> {
-        LOOPS.try_with(|loops| loops.borrow().iter().find(|(id, _)| *id == self)?.1.upgrade()).ok()?
+        let found = LOOPS.try_with(|loops| loops.borrow().iter().find(|(id, _)| *id == self)?.1.upgrade());
+        found.ok()?.inspect(|core| core.rouse_host())
     }
 }
 

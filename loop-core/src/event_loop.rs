@@ -1,15 +1,18 @@
 //! Starting and ending a run.
 
 use crate::callback::Sited;
+use crate::context::Context;
 use crate::current::Scope;
+use crate::embed::Engine;
 use crate::error::invalid;
 use crate::lifecycle::KeepAlive;
 use crate::panic::Panic;
+use crate::phase::Phase;
 use crate::remote::Remote;
-use crate::scheduler::{PhaseScheduler, Resolver};
+use crate::scheduler::{PhaseScheduler, Resolver, Wait};
 use crate::state::Core;
 use crate::task::MainTask;
-use crate::turn::{Driver, Halt, Phase};
+use crate::turn::{Driver, Halt};
 use std::panic::Location;
 use std::pin::pin;
 use std::rc::Rc;
@@ -80,6 +83,18 @@ impl Exit {
     }
 }
 
+/// How a single turn left the loop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// Something holds it.
+    Alive,
+    /// Nothing holds it.
+    Idle,
+    /// [`stop`](crate::stop) or [`exit`](crate::exit) cut the turn short. The next one carries on from there.
+    Stopped,
+}
+
 /// A loop on a given scheduler. Users meet it as `phaseloop::Loop`, which documents it.
 pub struct EventLoop {
     core: Rc<Core>,
@@ -98,6 +113,12 @@ impl EventLoop {
         self.core.on_panic.set(Sited::new(handler));
     }
 
+    /// Sets the engine.
+    #[track_caller]
+    pub fn set_engine(&self, engine: impl Engine) {
+        self.core.set_engine(engine);
+    }
+
     /// The scheduler's name.
     pub fn backend_name(&self) -> &'static str {
         self.core.scheduler().name()
@@ -111,9 +132,9 @@ impl EventLoop {
     /// Calls `main`, then runs until nothing holds the loop or it is stopped.
     #[track_caller]
     pub fn run(&self, main: impl FnOnce()) -> io::Result<Exit> {
-        let (core, site) = (&*self.core, Location::caller());
+        let (core, site, context) = (&*self.core, Location::caller(), Context::current());
         let halt = self.session(|| {
-            core.guard(site, main);
+            core.guard(site, || context.run(main));
             Driver { core, main: None }.run().err()
         })?;
         Ok(self.exit(halt))
@@ -134,13 +155,63 @@ impl EventLoop {
     #[track_caller]
     pub fn block_on<F: Future>(&self, main: F) -> io::Result<F::Output> {
         let (core, site) = (&*self.core, Location::caller());
-        let mut output = None;
+        let (mut output, context) = (None, Context::current());
         self.session(|| {
             let _alive = KeepAlive::new(core);
             let future = pin!(async { output = Some(main.await) });
-            Driver { core, main: Some(MainTask::new(core, site, future)) }.run().err()
+            Driver { core, main: Some(context.run(|| MainTask::new(core, site, future))) }.run().err()
         })?;
         output.ok_or_else(|| io::Error::other("the event loop was stopped before the future finished"))
+    }
+
+    /// Calls `f` with this as the current loop, and then drains, unless the loop is running further out.
+    pub fn enter<T>(&self, f: impl FnOnce() -> T) -> T {
+        let core = &self.core;
+        let Ok(running) = Running::begin(core) else {
+            let _scope = Scope::enter(Some(core.clone()));
+            return f();
+        };
+        let output = f();
+        let was_stopped = Context::NONE.run(|| Driver { core, main: None }.drain_regardless()).is_err();
+        drop(running);
+        core.scheduler().flush();
+        if let Some(panic) = core.fatal.take() {
+            panic.resume();
+        }
+        if was_stopped {
+            // For the next turn to report.
+            core.mailbox.request_stop();
+        }
+        output
+    }
+
+    /// Makes one turn, and sleeps in it for no longer than `limit`.
+    pub fn turn(&self, limit: Wait) -> io::Result<Status> {
+        let core = &*self.core;
+        core.host_sleeps.set(false);
+        Ok(match self.session(|| Driver { core, main: None }.single_turn(limit).err())? {
+            Some(_) => Status::Stopped,
+            None if core.is_alive() => Status::Alive,
+            None => Status::Idle,
+        })
+    }
+
+    /// How long another loop may sleep on [`wait_fd`](Self::wait_fd).
+    pub fn prepare_wait(&self) -> io::Result<Wait> {
+        let core = &self.core;
+        if core.is_running.get() {
+            return Err(already_running());
+        }
+        let has_jobs = !core.ticks.is_empty() || !core.microtasks.is_empty() || core.mailbox.stop_is_requested();
+        let wait = core.longest_wait();
+        core.host_sleeps.set(!has_jobs && wait != Wait::No && core.scheduler().prepare_wait()?);
+        Ok(if core.host_sleeps.get() { wait } else { Wait::No })
+    }
+
+    /// A descriptor for another loop to sleep on.
+    #[cfg(unix)]
+    pub fn wait_fd(&self) -> io::Result<std::os::fd::OwnedFd> {
+        self.core.scheduler().wait_fd()
     }
 
     /// Drives the loop, and then lets a fatal panic out.
@@ -158,7 +229,7 @@ impl EventLoop {
     fn drive(&self, drive: impl FnOnce() -> Option<Halt>) -> io::Result<Option<Halt>> {
         let halt = {
             let _running = Running::begin(&self.core)?;
-            drive()
+            Context::NONE.run(drive)
         };
         self.core.scheduler().flush();
         match halt {
@@ -182,6 +253,10 @@ impl fmt::Debug for EventLoop {
     }
 }
 
+fn already_running() -> io::Error {
+    io::Error::new(io::ErrorKind::ResourceBusy, "this event loop is already running")
+}
+
 struct Running<'a> {
     core: &'a Core,
     _scope: Scope,
@@ -190,8 +265,9 @@ struct Running<'a> {
 impl<'a> Running<'a> {
     fn begin(core: &'a Rc<Core>) -> io::Result<Self> {
         if core.is_running.replace(true) {
-            return Err(io::Error::new(io::ErrorKind::ResourceBusy, "this event loop is already running"));
+            return Err(already_running());
         }
+        core.rouse_host();
         core.phase.set(Phase::Main);
         core.exit_code.set(0);
         Ok(Self { core, _scope: Scope::enter(Some(core.clone())) })

@@ -12,7 +12,7 @@ use std::task::{Context, Poll};
 #[inline]
 #[track_caller]
 pub fn set_immediate(f: impl FnOnce() + 'static) -> Immediate {
-    current::get("set_immediate").set_immediate(Callback::new(Location::caller(), f))
+    current::get("set_immediate").set_immediate(Callback::of_user(f))
 }
 
 /// A callback that waits for the check phase. Dropping the handle leaves it scheduled.

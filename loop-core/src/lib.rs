@@ -6,6 +6,8 @@
 
 #![forbid(unsafe_code)]
 
+pub mod context;
+pub mod embed;
 pub mod fs;
 pub mod net;
 pub mod os;
@@ -30,6 +32,7 @@ mod lifecycle;
 mod operations;
 mod outcome;
 mod panic;
+mod phase;
 mod remote;
 mod request;
 mod resource;
@@ -41,12 +44,14 @@ mod tokio_io;
 mod turn;
 
 pub use error::os_error_code;
-pub use event_loop::{Config, EventLoop, Exit};
+pub use event_loop::{Config, EventLoop, Exit, Status};
 pub use immediate::{Immediate, ImmediateFuture, immediate, set_immediate};
 pub use job::spawn_blocking;
-pub use lifecycle::{KeepAlive, backend_name, current_phase, current_turn, exit, keep_alive, on_before_exit, stop};
+pub use lifecycle::{
+    KeepAlive, backend_name, current_phase, current_turn, exit, keep_alive, on_before_exit, on_exit, stop,
+};
 pub use panic::Panic;
+pub use phase::Phase;
 pub use remote::{Remote, remote};
 pub use request::{Canceller, Request};
 pub use ticks::{next_tick, queue_microtask};
-pub use turn::Phase;

@@ -1,9 +1,9 @@
 //! Asking about the current loop, holding it and ending it.
 
-use crate::callback::Sited;
+use crate::callback::{Callback, Sited};
 use crate::current::{self, LoopId};
+use crate::phase::Phase;
 use crate::state::Core;
-use crate::turn::Phase;
 
 /// Ends the run when the current callback returns. Not even a queued tick runs first.
 ///
@@ -30,6 +30,15 @@ pub fn exit(code: i32) {
 #[track_caller]
 pub fn on_before_exit(f: impl FnMut() + 'static) {
     current::get("on_before_exit").before_exit.push(Sited::new(f));
+}
+
+/// Calls `f` once, when a run ends because nothing holds the loop, like Node's `exit` event.
+///
+/// No drain follows, so what `f` schedules waits for another run. It is not called after [`stop`] or a panic, nor by
+/// `block_on`.
+#[track_caller]
+pub fn on_exit(f: impl FnOnce() + 'static) {
+    current::get("on_exit").at_exit.push(Callback::of_user(f));
 }
 
 /// Holds the loop until the returned value is dropped.

@@ -1,6 +1,6 @@
 //! Reaching a loop from other threads.
 
-use crate::callback::{Queue, Site, Sited};
+use crate::callback::{Queue, Site};
 use crate::current;
 use crate::error::loop_is_gone;
 use crate::state::Core;
@@ -45,7 +45,7 @@ impl Remote {
     }
 
     pub(crate) fn post_from(&self, site: Site, f: impl FnOnce() + Send + 'static) -> io::Result<()> {
-        self.0.mailbox.send(Message::Call(Box::new(Sited { site, f: Some(f) })), self.has_ref())
+        self.0.mailbox.send(Message::Call(site, Box::new(f)), self.has_ref())
     }
 
     /// Ends the current run after the callback that is running, even in an endless chain of ticks.
@@ -94,27 +94,14 @@ impl fmt::Debug for Remote {
 }
 
 pub(crate) enum Message {
-    Call(Box<Sited<dyn Posted>>),
+    Call(Site, Box<dyn FnOnce() + Send>),
     Wake(Arc<TaskWaker>),
-}
-
-/// A `FnOnce` that can be called behind a reference.
-pub(crate) trait Posted: Send {
-    fn call(&mut self);
-}
-
-impl<F: FnOnce() + Send> Posted for Option<F> {
-    fn call(&mut self) {
-        if let Some(f) = self.take() {
-            f();
-        }
-    }
 }
 
 impl Message {
     pub(crate) fn deliver(self, core: &Core) {
         match self {
-            Self::Call(mut posted) => core.guard(posted.site, || posted.f.call()),
+            Self::Call(site, f) => core.guard(site, f),
             Self::Wake(waker) => waker.arrive(core),
         }
     }
@@ -144,6 +131,10 @@ impl Mailbox {
     pub(crate) fn new(notifier: Waker) -> Self {
         let (letters, has_letters, holds, stop, ports) = Default::default();
         Self { letters, has_letters, holds, stop, ports, notifier }
+    }
+
+    pub(crate) fn notify(&self) {
+        self.notifier.wake_by_ref();
     }
 
     pub(crate) fn ring_port(&self, number: u64) {

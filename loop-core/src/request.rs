@@ -1,6 +1,7 @@
 //! One result, for a callback or for a task.
 
 use crate::callback::{Callback, Site};
+use crate::context;
 use crate::current::{self, LoopId};
 use crate::error::loop_is_gone;
 use crate::operations::Recipient;
@@ -91,8 +92,8 @@ impl<T> Request<T> {
     pub fn on_done(self, f: impl FnOnce(io::Result<T>) + 'static) {
         let Some(core) = self.slot.owner.get() else { return };
         match self.slot.state.take() {
-            State::Ready(result) => core.ticks.push(Callback::new(Location::caller(), || f(result))),
-            State::Awaited(_) => self.slot.state.set(State::CallsBack(Location::caller(), InlineFn::new(f))),
+            State::Ready(result) => core.ticks.push(Callback::of_user(|| f(result))),
+            State::Awaited(_) => self.slot.state.set(State::CallsBack(Location::caller(), context::Context::bind(f))),
             _ => panic!("`on_done` was called on a `Request` that had been awaited to its end"),
         }
     }
@@ -163,7 +164,10 @@ impl<T> Settler<T> {
     pub(crate) fn settle(self, result: io::Result<T>) {
         match (self.0.state.take(), self.0.owner.get()) {
             (State::Awaited(waker), _) => self.0.offer(result, waker),
-            (State::CallsBack(site, f), Some(core)) => core.guard(site, || f.call(result)),
+            // One request's callback can settle another, whose own callback must not see its context.
+            (State::CallsBack(site, f), Some(core)) => {
+                core.guard(site, || context::Context::NONE.run(|| f.call(result)))
+            }
             _ => self.0.discard(result),
         }
     }

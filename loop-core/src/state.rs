@@ -2,24 +2,30 @@
 
 use crate::callback::{Callback, Hook, Queue, Site, Sited};
 use crate::current::{self, LoopId};
+use crate::embed::Engine;
 use crate::event_loop::Config;
 use crate::immediate::Immediates;
 use crate::operations::Operations;
 use crate::panic::Panic;
+use crate::phase::Phase;
 use crate::remote::{Mailbox, Message};
 use crate::resource::Resource;
-use crate::scheduler::PhaseScheduler;
+use crate::scheduler::{PhaseScheduler, Wait};
 use crate::signal::Dispatcher;
 use crate::stream::PipeStream;
 use crate::table::Table;
 use crate::task::Tasks;
 use crate::ticks::Microtask;
-use crate::time::{Instant, TimerLists};
-use crate::turn::{Phase, Progress};
+use crate::time::{Instant, TimerLists, round_up_to_millis};
+use crate::turn::Progress;
 use crate::worker::Ports;
 use std::cell::{Cell, RefCell, RefMut};
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Duration;
+
+/// The longest wait that every kernel interface can express.
+const LONGEST_WAIT: Duration = Duration::from_millis(i32::MAX as u64);
 
 /// No cell here is borrowed while user code runs or is dropped.
 pub(crate) struct Core {
@@ -37,6 +43,7 @@ pub(crate) struct Core {
     pub(crate) closing: Queue<Callback>,
     pub(crate) timers: RefCell<TimerLists>,
     pub(crate) before_exit: Queue<Box<Sited<dyn FnMut()>>>,
+    pub(crate) at_exit: Queue<Callback>,
 
     pub(crate) tasks: Tasks,
     pub(crate) operations: RefCell<Operations>,
@@ -58,6 +65,12 @@ pub(crate) struct Core {
     pub(crate) fatal: Cell<Option<Panic>>,
 
     pub(crate) exit_code: Cell<i32>,
+
+    pub(crate) engine: RefCell<Option<Rc<Sited<dyn Engine>>>>,
+    /// Whether the running callback has said that it threw.
+    pub(crate) threw: Cell<bool>,
+    /// Whether another loop may be asleep on this one's behalf.
+    pub(crate) host_sleeps: Cell<bool>,
 
     pub(crate) is_running: Cell<bool>,
     pub(crate) phase: Cell<Phase>,
@@ -84,6 +97,7 @@ impl Core {
             closing: Queue::default(),
             timers: RefCell::default(),
             before_exit: Queue::default(),
+            at_exit: Queue::default(),
             tasks: Tasks::default(),
             operations: RefCell::default(),
             resources: RefCell::default(),
@@ -96,6 +110,9 @@ impl Core {
             on_panic: Hook::default(),
             fatal: Cell::new(None),
             exit_code: Cell::new(0),
+            engine: RefCell::new(None),
+            threw: Cell::new(false),
+            host_sleeps: Cell::new(false),
             is_running: Cell::new(false),
             phase: Cell::new(Phase::Main),
             progress: Progress::default(),
@@ -130,6 +147,38 @@ impl Core {
     pub(crate) fn has_ready_work(&self) -> bool {
         let queues = [&self.pending, &self.last_in_poll, &self.closed, &self.closing];
         self.immediates.borrow().holds_loop() || !self.mail.is_empty() || !queues.into_iter().all(Queue::is_empty)
+    }
+
+    /// Whether a drain could find something to do. An engine has to be asked.
+    #[inline]
+    pub(crate) fn may_have_jobs(&self) -> bool {
+        !self.ticks.is_empty() || !self.microtasks.is_empty() || self.engine.borrow().is_some()
+    }
+
+    #[inline]
+    pub(crate) fn engine(&self) -> Option<Rc<Sited<dyn Engine>>> {
+        self.engine.borrow().clone()
+    }
+
+    /// How long the next poll may sleep.
+    #[inline]
+    pub(crate) fn longest_wait(&self) -> Wait {
+        if self.has_ready_work() {
+            return Wait::No;
+        }
+        let Some(deadline) = self.timers.borrow().earliest() else { return Wait::Forever };
+        // Whole milliseconds, so that timers set together wake the loop once.
+        match round_up_to_millis(deadline.duration_since(self.now())) {
+            0 => Wait::No,
+            millis => Wait::For(Duration::from_millis(millis).min(LONGEST_WAIT)),
+        }
+    }
+
+    /// The loop is being used between turns, so what a sleeping host was told may no longer hold.
+    pub(crate) fn rouse_host(&self) {
+        if self.host_sleeps.take() {
+            self.mailbox.notify();
+        }
     }
 
     /// Whether there is something worth waiting for.
@@ -170,6 +219,7 @@ impl Core {
                 dropped_any(self.closed.take_all()),
                 dropped_any(self.closing.take_all()),
                 dropped_any(self.before_exit.take_all()),
+                dropped_any(self.at_exit.take_all()),
                 dropped_any(self.mail.take_all()),
                 dropped_any(self.last_in_poll.take_all()),
                 dropped_any(self.stdio.iter().filter_map(Cell::take)),
@@ -177,7 +227,8 @@ impl Core {
                 self.signals.abandon(),
                 dropped_any(self.on_panic.take()),
             ];
-            if !dropped.contains(&true) {
+            // The engine goes last, since callbacks may hold its values.
+            if !dropped.contains(&true) && !dropped_any(self.engine.take()) {
                 return;
             }
         }

@@ -3,7 +3,6 @@
 use crate::callback::Callback;
 use crate::current;
 use crate::table::Key;
-use std::panic::Location;
 
 pub(crate) enum Microtask {
     Call(Callback),
@@ -17,12 +16,12 @@ pub(crate) enum Microtask {
 #[inline]
 #[track_caller]
 pub fn next_tick(f: impl FnOnce() + 'static) {
-    current::get("next_tick").ticks.push(Callback::new(Location::caller(), f));
+    current::get("next_tick").ticks.push(Callback::of_user(f));
 }
 
 /// Runs `f` once no tick is left, in one queue with woken tasks, like `queueMicrotask`.
 #[inline]
 #[track_caller]
 pub fn queue_microtask(f: impl FnOnce() + 'static) {
-    current::get("queue_microtask").microtasks.push(Microtask::Call(Callback::new(Location::caller(), f)));
+    current::get("queue_microtask").microtasks.push(Microtask::Call(Callback::of_user(f)));
 }

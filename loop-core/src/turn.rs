@@ -1,54 +1,18 @@
 //! The order of things. No other file decides what runs when.
 
 use crate::callback::Callback;
+use crate::embed::Engine;
+use crate::phase::Phase;
 use crate::scheduler::Wait;
 use crate::state::Core;
 use crate::task::MainTask;
 use crate::ticks::Microtask;
-use crate::time::{Instant, ListKey, round_up_to_millis};
+use crate::time::{Instant, ListKey};
 use std::cell::Cell;
-use std::time::Duration;
-use std::{fmt, io};
+use std::io;
 
 /// How often pending callbacks may renew themselves after poll, as in libuv.
 const PENDING_ROUNDS_AFTER_POLL: u8 = 8;
-
-/// The longest wait that every kernel interface can express.
-const LONGEST_WAIT: Duration = Duration::from_millis(i32::MAX as u64);
-
-/// A part of the loop's life. Ticks and microtasks belong to the phase of the callback that they follow.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Phase {
-    /// The closure given to `run`, or the first poll of the future given to `block_on`.
-    Main,
-    /// Results that were known without waiting.
-    Pending,
-    /// I/O, finished jobs, messages and signals.
-    Poll,
-    /// Immediates.
-    Check,
-    /// The close callbacks of streams and ports.
-    Close,
-    /// Timeouts and intervals.
-    Timers,
-    /// The callbacks given to [`on_before_exit`](crate::on_before_exit).
-    BeforeExit,
-}
-
-impl fmt::Display for Phase {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Main => "main",
-            Self::Pending => "pending",
-            Self::Poll => "poll",
-            Self::Check => "check",
-            Self::Close => "close",
-            Self::Timers => "timers",
-            Self::BeforeExit => "before exit",
-        })
-    }
-}
 
 /// Why a run ends while the loop is still alive. Whatever has not run stays queued for the next run.
 pub(crate) enum Halt {
@@ -66,6 +30,8 @@ pub(crate) struct Progress {
     left: Cell<usize>,
     /// The one reading of the clock that a timers pass uses.
     pass_began: Cell<Instant>,
+    /// Whether the last single turn left the loop alive, so that the next needs no start-up pass.
+    is_turning: Cell<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,7 +47,8 @@ enum Place {
 
 impl Default for Progress {
     fn default() -> Self {
-        Self { place: Place::BetweenTurns.into(), left: 0.into(), pass_began: Instant::ORIGIN.into() }
+        let (left, is_turning) = Default::default();
+        Self { place: Place::BetweenTurns.into(), left, pass_began: Instant::ORIGIN.into(), is_turning }
     }
 }
 
@@ -95,27 +62,42 @@ pub(crate) struct Driver<'a> {
 impl Driver<'_> {
     /// Everything that follows the main script.
     pub(crate) fn run(&mut self) -> Step {
-        self.drain()?;
+        self.drain_regardless()?;
         loop {
             self.run_while_alive()?;
             self.before_exit()?;
             if !self.core.is_alive() {
-                return Ok(());
+                return self.exit();
             }
         }
     }
 
+    /// One turn for a caller who repeats it, in the order that [`run`](Self::run) would keep.
+    pub(crate) fn single_turn(&mut self, limit: Wait) -> Step {
+        let core = self.core;
+        self.drain_regardless()?;
+        if core.is_alive() {
+            self.start_up()?;
+        }
+        self.turn(limit)?;
+        core.progress.is_turning.set(core.is_alive());
+        Ok(())
+    }
+
+    fn start_up(&mut self) -> Step {
+        let Progress { place, is_turning, .. } = &self.core.progress;
+        if !is_turning.take() && place.get() == Place::BetweenTurns { self.timers() } else { Ok(()) }
+    }
+
     fn run_while_alive(&mut self) -> Step {
-        let place = &self.core.progress.place;
         if !self.core.is_alive() {
-            place.set(Place::BetweenTurns);
+            self.core.progress.place.set(Place::BetweenTurns);
+            self.core.progress.is_turning.set(false);
             return Ok(());
         }
-        if place.get() == Place::BetweenTurns {
-            self.timers()?;
-        }
+        self.start_up()?;
         loop {
-            self.turn()?;
+            self.turn(Wait::Forever)?;
             if !self.core.is_alive() {
                 return Ok(());
             }
@@ -123,12 +105,12 @@ impl Driver<'_> {
     }
 
     /// One turn, or the rest of the one that the previous run left.
-    fn turn(&mut self) -> Step {
+    fn turn(&mut self, limit: Wait) -> Step {
         if self.core.progress.place.get() == Place::BetweenTurns {
             self.core.turn.update(|turn| turn + 1);
         }
         self.pending(Place::Pending)?;
-        self.poll()?;
+        self.poll(limit)?;
         self.pending_again()?;
         self.check()?;
         self.close()?;
@@ -144,17 +126,20 @@ impl Driver<'_> {
         Some(previous != place)
     }
 
-    /// Calls what is left of the batch. `next` gives `None` for a callback that has been cleared.
+    /// Calls what is left of the batch, and says whether the last callback threw. `next` gives `None` for one that has
+    /// been cleared.
     #[inline]
-    fn call_batch(&mut self, next: impl Fn() -> Option<Callback>) -> Step {
-        let left = &self.core.progress.left;
+    fn call_batch(&mut self, next: impl Fn() -> Option<Callback>) -> Result<bool, Halt> {
+        let (left, mut threw) = (&self.core.progress.left, false);
         while left.get() > 0 {
             left.update(|left| left - 1);
             if let Some(callback) = next() {
-                self.call(callback)?;
+                callback.run(self.core);
+                threw = self.core.threw.get();
+                self.drain()?;
             }
         }
-        Ok(())
+        Ok(threw)
     }
 
     #[inline]
@@ -164,7 +149,7 @@ impl Driver<'_> {
         if is_new {
             core.progress.left.set(core.pending.len());
         }
-        self.call_batch(|| core.pending.pop())
+        self.call_batch(|| core.pending.pop()).map(drop)
     }
 
     fn pending_again(&mut self) -> Step {
@@ -173,11 +158,11 @@ impl Driver<'_> {
         rounds.try_for_each(|round| self.pending(Place::PendingAgain(round)))
     }
 
-    fn poll(&mut self) -> Step {
+    fn poll(&mut self, limit: Wait) -> Step {
         let core = self.core;
         let Some(is_new) = self.reach(Place::Poll, Phase::Poll) else { return Ok(()) };
         if is_new {
-            let wait = self.wait();
+            let wait = if core.is_held() { core.longest_wait().min(limit) } else { Wait::No };
             core.scheduler().poll_phase(wait).map_err(Halt::Failed)?;
             core.mailbox.collect(&core.mail);
             core.ports.begin_round();
@@ -200,25 +185,20 @@ impl Driver<'_> {
         Ok(())
     }
 
-    fn wait(&self) -> Wait {
-        if self.core.has_ready_work() || !self.core.is_held() {
-            return Wait::No;
-        }
-        let Some(deadline) = self.core.timers.borrow().earliest() else { return Wait::Forever };
-        // Whole milliseconds, so that timers set together wake the loop once.
-        match round_up_to_millis(deadline.duration_since(self.core.now())) {
-            0 => Wait::No,
-            millis => Wait::For(Duration::from_millis(millis).min(LONGEST_WAIT)),
-        }
-    }
-
     fn check(&mut self) -> Step {
         let core = self.core;
+        // For what a callback that threw has left behind.
+        self.drain()?;
         let Some(is_new) = self.reach(Place::Check, Phase::Check) else { return Ok(()) };
+        let fix_batch = || core.progress.left.set(core.immediates.borrow().len());
         if is_new {
-            core.progress.left.set(core.immediates.borrow().len());
+            fix_batch();
         }
-        self.call_batch(|| core.immediates.borrow_mut().pop())
+        // As in Node, a throw from the last immediate brings the next batch forward.
+        while self.call_batch(|| core.immediates.borrow_mut().pop())? {
+            fix_batch();
+        }
+        Ok(())
     }
 
     fn close(&mut self) -> Step {
@@ -248,12 +228,13 @@ impl Driver<'_> {
 
     /// As in Node, what comes next is chosen before the drain that follows a timer.
     fn pass(&mut self, now: Instant) -> Step {
-        loop {
-            let list = self.core.timers.borrow().due_list(now);
-            self.drain()?;
-            let Some(list) = list else { return Ok(()) };
+        let mut next = self.core.timers.borrow().due_list(now);
+        while let Some(list) = next {
             self.timers_of(list, now)?;
+            next = self.core.timers.borrow().due_list(now);
+            self.drain_regardless()?;
         }
+        Ok(())
     }
 
     fn timers_of(&mut self, list: ListKey, now: Instant) -> Step {
@@ -275,10 +256,20 @@ impl Driver<'_> {
         core.phase.set(Phase::BeforeExit);
         let mut listeners = core.before_exit.take_all();
         for listener in listeners.iter_mut().take_while(|_| !core.mailbox.stop_is_requested()) {
-            core.guard(listener.site, &mut listener.f);
+            listener.call(core, |f| f());
         }
         listeners.into_iter().chain(core.before_exit.take_all()).for_each(|listener| core.before_exit.push(listener));
         self.drain()
+    }
+
+    /// No drain follows these listeners.
+    fn exit(&mut self) -> Step {
+        self.core.phase.set(Phase::Exit);
+        while let Some(listener) = self.core.at_exit.pop() {
+            listener.run(self.core);
+            self.heed_stop()?;
+        }
+        Ok(())
     }
 
     #[inline]
@@ -287,35 +278,73 @@ impl Driver<'_> {
         self.drain()
     }
 
-    /// Ticks until none is left, then microtasks until none is left, and again until both queues are empty.
+    /// The drain that follows a callback, unless that threw.
     #[inline]
     fn drain(&mut self) -> Step {
         self.heed_stop()?;
-        if self.core.ticks.is_empty() && self.core.microtasks.is_empty() { Ok(()) } else { self.drain_queues() }
+        if self.core.threw.take() || !self.core.may_have_jobs() { Ok(()) } else { self.drain_queues() }
     }
 
+    pub(crate) fn drain_regardless(&mut self) -> Step {
+        self.core.threw.set(false);
+        self.drain()
+    }
+
+    /// Ticks until none is left, then microtasks until none is left, and again until all is quiet.
     fn drain_queues(&mut self) -> Step {
         let core = self.core;
-        loop {
-            while let Some(tick) = core.ticks.pop() {
-                tick.run(core);
-                self.heed_stop()?;
-            }
-            while let Some(microtask) = core.microtasks.pop() {
-                match (microtask, &mut self.main) {
-                    (Microtask::Call(callback), _) => callback.run(core),
-                    (Microtask::Poll(task), Some(main)) if main.is(task) => main.poll(),
-                    (Microtask::Poll(task), _) => core.poll_task(task),
-                }
-                self.heed_stop()?;
-            }
-            if core.ticks.is_empty() {
+        while self.ticks()? {
+            self.microtasks()?;
+            if core.ticks.is_empty() && !self.ask_engine(|engine| engine.on_quiet())? {
                 break;
             }
         }
         core.drain.update(|drain| drain + 1);
         core.flushes_in_drain.set(0);
         if self.main.as_ref().is_some_and(MainTask::is_finished) { Err(Halt::MainFinished) } else { Ok(()) }
+    }
+
+    /// Returns `false` if a tick threw, which leaves the rest to the next drain.
+    #[inline]
+    fn ticks(&mut self) -> Result<bool, Halt> {
+        while let Some(tick) = self.core.ticks.pop() {
+            tick.run(self.core);
+            self.heed_stop()?;
+            if self.core.threw.take() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn microtasks(&mut self) -> Step {
+        let core = self.core;
+        loop {
+            while let Some(microtask) = core.microtasks.pop() {
+                match (microtask, &mut self.main) {
+                    (Microtask::Call(callback), _) => callback.run(core),
+                    (Microtask::Poll(task), Some(main)) if main.is(task) => main.poll(),
+                    (Microtask::Poll(task), _) => core.poll_task(task),
+                }
+                core.threw.set(false);
+                self.heed_stop()?;
+            }
+            if !self.ask_engine(|engine| engine.run_job())? {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Whether there is an engine, and it did something.
+    #[inline]
+    fn ask_engine(&self, ask: impl FnOnce(&dyn Engine) -> bool) -> Result<bool, Halt> {
+        let Some(engine) = self.core.engine() else { return Ok(false) };
+        // After a panic it may have more to do.
+        let mut was_busy = true;
+        self.core.guard(engine.site, || was_busy = ask(&engine.f));
+        self.core.threw.set(false);
+        self.heed_stop().map(|()| was_busy)
     }
 
     #[inline]

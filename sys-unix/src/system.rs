@@ -199,13 +199,19 @@ impl<S: AsFd> System<S> {
     /// The timeout for the backend's wait, which [`after_wait`](Self::after_wait) must follow. `None` is no limit.
     #[inline]
     pub fn before_wait(&self, wait: Wait, backend_has_events: bool) -> Option<Duration> {
-        let timeout = match wait {
-            Wait::No => return Some(Duration::ZERO),
-            Wait::For(timeout) => Some(timeout),
-            Wait::Forever => None,
-        };
-        let may_sleep = !backend_has_events && !self.offload.has_events() && self.notifier.fall_asleep();
-        if may_sleep { timeout } else { Some(Duration::ZERO) }
+        let has_events = || backend_has_events || self.offload.has_events();
+        let may_sleep = wait != Wait::No && !has_events() && self.notifier.fall_asleep();
+        if may_sleep { wait.timeout() } else { Some(Duration::ZERO) }
+    }
+
+    /// Whether another loop may sleep in this one's place. If so, a wake rings the doorbell from now on.
+    pub fn before_foreign_wait(&self, backend_has_events: bool) -> bool {
+        let may_sleep = self.before_wait(Wait::Forever, backend_has_events).is_none();
+        if !may_sleep {
+            // No poll follows that would gather the news, so it has to stay news.
+            self.notifier().wake();
+        }
+        may_sleep
     }
 
     /// Gathers what the pool has finished.

@@ -75,10 +75,22 @@ pub trait PhaseScheduler: 'static {
 
     /// Hands the kernel whatever was being saved for the next poll, because that may never come.
     fn flush(&mut self) {}
+
+    /// Gets ready for someone else to sleep on [`wait_fd`](Self::wait_fd) until the next poll. Returns `false` if
+    /// there are events already, so that they must not.
+    fn prepare_wait(&mut self) -> io::Result<bool> {
+        Err(unsupported(self.name(), "waiting in another loop"))
+    }
+
+    /// A descriptor that becomes readable on the first event or wake after [`prepare_wait`](Self::prepare_wait).
+    #[cfg(unix)]
+    fn wait_fd(&mut self) -> io::Result<std::os::fd::OwnedFd> {
+        Err(unsupported(self.name(), "waiting in another loop"))
+    }
 }
 
-/// How long [`PhaseScheduler::poll_phase`] may sleep.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How long a loop may sleep. A shorter wait is the lesser.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Wait {
     /// Not at all.
     No,
@@ -86,6 +98,17 @@ pub enum Wait {
     For(Duration),
     /// Until an event.
     Forever,
+}
+
+impl Wait {
+    /// The wait as most event loops take it, where `None` is no limit.
+    pub fn timeout(self) -> Option<Duration> {
+        match self {
+            Self::No => Some(Duration::ZERO),
+            Self::For(timeout) => Some(timeout),
+            Self::Forever => None,
+        }
+    }
 }
 
 /// The error for a request that `backend` does not implement.

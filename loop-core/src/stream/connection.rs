@@ -142,7 +142,7 @@ impl Stream {
     /// Calls the hook for an event that happens only once. Returns whether there was one.
     pub(super) fn emit_once(&self, core: &Core, which: Which) -> bool {
         let Some(mut callback) = self.hook(which).and_then(Hook::take) else { return false };
-        core.guard(callback.site, move || (callback.f)(self));
+        callback.call(core, |f| f(self));
         true
     }
 
@@ -192,7 +192,7 @@ impl Stream {
             let after_close = stream.hooks.get().and_then(|hooks| hooks.after_close.take());
             drop(closing);
             if let Some(mut on_close) = on_close {
-                core.guard(on_close.site, move || (on_close.f)(&stream));
+                on_close.call(core, |f| f(&stream));
             }
             after_close.into_iter().for_each(|callback| callback.run(core));
         }));

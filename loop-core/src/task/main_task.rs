@@ -39,6 +39,7 @@ impl<'a> MainTask<'a> {
 
 impl Drop for MainTask<'_> {
     fn drop(&mut self) {
-        self.core.tasks.table.borrow_mut().remove(self.key);
+        let task = self.core.tasks.table.borrow_mut().remove(self.key);
+        drop(task);
     }
 }

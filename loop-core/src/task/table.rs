@@ -3,6 +3,7 @@
 use super::body::Body;
 use super::waker::ReusableWaker;
 use crate::callback::Site;
+use crate::context;
 use crate::current;
 use crate::error::cancelled;
 use crate::panic::Panic;
@@ -31,6 +32,7 @@ pub(crate) struct Task {
     pub(super) joiner: Option<Waker>,
     waker: Option<ReusableWaker>,
     site: Site,
+    context: context::Context,
     budget: u32,
     /// The drain that `budget` belongs to.
     budget_drain: u64,
@@ -65,6 +67,7 @@ impl Core {
             joiner: Some(Waker::noop().clone()),
             waker: None,
             site,
+            context: context::Context::current(),
             budget: self.config.task_budget,
             budget_drain: self.drain.get(),
         });
@@ -112,8 +115,8 @@ impl Core {
         key: Key,
         poll: impl FnOnce(&mut Context<'_>) -> Poll<()>,
     ) -> Result<Poll<()>, Box<Panic>> {
-        let (waker, site) = self.begin_poll(key);
-        let polled = Panic::catch(site, || poll(&mut Context::from_waker(&waker.waker)));
+        let (waker, site, context) = self.begin_poll(key);
+        let polled = Panic::catch(site, || context.run(|| poll(&mut Context::from_waker(&waker.waker))));
         let budget = self.tasks.budget.take().unwrap_or_default();
         match polled {
             Ok(Poll::Pending) => self.suspend(key, waker, budget),
@@ -123,7 +126,7 @@ impl Core {
         polled
     }
 
-    fn begin_poll(&self, key: Key) -> (ReusableWaker, Site) {
+    fn begin_poll(&self, key: Key) -> (ReusableWaker, Site, context::Context) {
         let task = &mut self.tasks.table.borrow_mut()[key.slot()];
         task.state = State::Running;
         if std::mem::replace(&mut task.budget_drain, self.drain.get()) != self.drain.get() {
@@ -131,7 +134,7 @@ impl Core {
         }
         self.tasks.budget.set(Some(task.budget));
         let waker = task.waker.take().or_else(|| self.tasks.spare_waker.take());
-        (waker.unwrap_or_else(|| ReusableWaker::new(self)).aim_at(key), task.site)
+        (waker.unwrap_or_else(|| ReusableWaker::new(self)).aim_at(key), task.site, task.context.clone())
     }
 
     fn suspend(&self, key: Key, waker: ReusableWaker, budget: u32) {
@@ -158,7 +161,7 @@ impl Core {
     pub(super) fn finish_task(&self, key: Key, mut body: Option<Pin<Box<dyn Body>>>, mut failure: Option<io::Error>) {
         let mut table = self.tasks.table.borrow_mut();
         let task = &mut table[key.slot()];
-        let site = task.site;
+        let (site, context) = (task.site, std::mem::take(&mut task.context));
         let joiner = task.joiner.as_mut().map(|joiner| std::mem::replace(joiner, Waker::noop().clone()));
         if joiner.is_none() {
             table.remove(key);
@@ -175,7 +178,7 @@ impl Core {
         }
         self.guard(site, || {
             joiner.into_iter().for_each(Waker::wake);
-            drop(body);
+            drop((body, context));
         });
     }
 }

@@ -3,6 +3,7 @@
 use super::lists::Entry;
 use super::round_up_to_millis;
 use crate::callback::Site;
+use crate::context::Context;
 use crate::current::{self, LoopId};
 use crate::state::Core;
 use crate::table::Key;
@@ -15,15 +16,17 @@ use std::time::Duration;
 #[inline]
 #[track_caller]
 pub fn set_timeout(delay: Duration, f: impl FnOnce() + 'static) -> Timer {
-    current::get("set_timeout").set_timer(delay, Location::caller(), Action::once(f))
+    current::get("set_timeout").set_timer(delay, Location::caller(), Action::Once(Context::bind(|()| f())))
 }
 
 /// Runs `f` again and again until its timer is cleared, like `setInterval`.
 ///
 /// Each period counts from the start of the previous call. Missed periods are not made up.
 #[track_caller]
-pub fn set_interval(every: Duration, f: impl FnMut(Timer) + 'static) -> Timer {
-    current::get("set_interval").set_timer(every, Location::caller(), Action::Repeat(Box::new(f)))
+pub fn set_interval(every: Duration, mut f: impl FnMut(Timer) + 'static) -> Timer {
+    let context = Context::current();
+    let action = Action::Repeat(Box::new(move |timer| context.run(|| f(timer))));
+    current::get("set_interval").set_timer(every, Location::caller(), action)
 }
 
 /// A timeout or an interval. Dropping the handle leaves it scheduled.

@@ -3,6 +3,7 @@
 use super::start::{FAILURE, Shared, WorkerStart};
 use super::{Builder, Port, channel};
 use crate::callback::{Callback, Site};
+use crate::context::Context;
 use crate::current::{self, LoopId};
 use crate::error::during;
 use crate::operations::Recipient;
@@ -77,8 +78,8 @@ impl<Out: Send + 'static, In: Send + 'static> Worker<Out, In> {
     pub fn on_error(&self, f: impl FnOnce(io::Error) + 'static) {
         let Some(core) = self.life.owner.get() else { return };
         match (self.life.error.take(), self.life.exited.get()) {
-            (Some(error), _) => core.ticks.push(Callback::new(Location::caller(), || f(error))),
-            (None, None) => self.life.on_error.set(Some((Location::caller(), InlineFn::new(f)))),
+            (Some(error), _) => core.ticks.push(Callback::of_user(|| f(error))),
+            (None, None) => self.life.on_error.set(Some((Location::caller(), Context::bind(f)))),
             (None, Some(_)) => {}
         }
     }

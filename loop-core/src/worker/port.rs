@@ -11,7 +11,6 @@ use crate::state::Core;
 use crate::task::budgeted;
 use futures_core::Stream;
 use std::future::poll_fn;
-use std::panic::Location;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
@@ -107,7 +106,7 @@ impl<Out: 'static, In: 'static> Port<Out, In> {
     #[track_caller]
     pub fn on_close(&self, f: impl FnOnce() + 'static) {
         let core = current::get("Port::on_close");
-        Listening::attach(&core, self).set_close_callback(&core, Callback::new(Location::caller(), f));
+        Listening::attach(&core, self).set_close_callback(&core, Callback::of_user(f));
     }
 
     /// Waits for a message, or gives `None` when no more can come. Cancelling this loses none.

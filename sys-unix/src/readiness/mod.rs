@@ -11,7 +11,9 @@ use std::task::Waker;
 use std::time::Duration;
 
 /// A kernel interface that reports readiness.
-pub trait Poller: Sized + 'static {
+///
+/// Its own descriptor is readable while it has something to report.
+pub trait Poller: AsFd + Sized + 'static {
     /// A descriptor that is being watched. Dropping it ends the watch first, and then closes it.
     type Watched: AsFd;
 

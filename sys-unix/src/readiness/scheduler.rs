@@ -12,6 +12,7 @@ use std::io::{self, IoSlice};
 use std::net::SocketAddr;
 use std::os::fd::OwnedFd;
 use std::task::Waker;
+use std::time::Duration;
 use std::{fmt, mem};
 
 /// A [`PhaseScheduler`] on the poller `P`.
@@ -108,6 +109,26 @@ impl<P: Poller> ReadinessScheduler<P> {
         Some(Event::last(writer.id(), result))
     }
 
+    fn has_visits(&self) -> bool {
+        !(self.batch.is_empty() && self.next_batch.is_empty())
+    }
+
+    /// Waits once, lists the sockets that can go on, and says whether the poller reported any.
+    #[inline]
+    fn gather(&mut self, timeout: Option<Duration>) -> io::Result<bool> {
+        let mut has_reported = false;
+        self.poller.wait(timeout, |ready| {
+            has_reported = true;
+            if let Some(io) = self.system.id_at(ready.token)
+                && let Ok(source) = self.system.source(io)
+            {
+                source.note(ready);
+                list_if_ready(source, io, &mut self.next_batch);
+            }
+        })?;
+        Ok(has_reported)
+    }
+
     /// Takes the visit at the front of the batch one system call further.
     fn step(&mut self) -> Option<Event> {
         let Visit::Socket { io, reads, has_written } = self.batch.front_mut()? else {
@@ -195,18 +216,20 @@ impl<P: Poller> PhaseScheduler for ReadinessScheduler<P> {
     }
 
     fn poll_phase(&mut self, wait: Wait) -> io::Result<()> {
-        let timeout = self.system.before_wait(wait, !(self.batch.is_empty() && self.next_batch.is_empty()));
-        let waited = self.poller.wait(timeout, |ready| {
-            if let Some(io) = self.system.id_at(ready.token)
-                && let Ok(source) = self.system.source(io)
-            {
-                source.note(ready);
-                list_if_ready(source, io, &mut self.next_batch);
-            }
-        });
+        let waited = self.gather(self.system.before_wait(wait, self.has_visits()));
         self.batch.extend(self.next_batch.drain(..));
         self.system.after_wait();
-        waited
+        waited.map(drop)
+    }
+
+    fn prepare_wait(&mut self) -> io::Result<bool> {
+        // Emptying the poller makes the next event an edge.
+        let may_have_more = self.gather(Some(Duration::ZERO))?;
+        Ok(self.system.before_foreign_wait(may_have_more || self.has_visits()))
+    }
+
+    fn wait_fd(&mut self) -> io::Result<OwnedFd> {
+        self.poller.as_fd().try_clone_to_owned()
     }
 
     fn next_event(&mut self) -> Option<Event> {

@@ -1,0 +1,78 @@
+//! What a script engine needs from the loop.
+
+use crate::callback::{Callback, Sited};
+use crate::current;
+use crate::state::Core;
+use std::panic::Location;
+
+/// A script engine's own queue of promise jobs, as a part of each drain.
+///
+/// Jobs run after the ticks, and before any tick that they queue. Tasks and [`queue_microtask`](crate::queue_microtask)
+/// go ahead of them, so a script's own `queueMicrotask` belongs in the engine's queue.
+///
+/// The loop drops its engine after all callbacks and tasks, which may therefore hold the engine's values.
+pub trait Engine: 'static {
+    /// Runs the oldest job, or returns `false` if there is none.
+    fn run_job(&self) -> bool;
+
+    /// Called when no tick, microtask or job is left: the time to judge unhandled rejections. If it may have queued
+    /// anything, it returns `true`, and the drain starts over.
+    fn on_quiet(&self) -> bool {
+        false
+    }
+}
+
+impl<E: Engine + ?Sized> Engine for std::rc::Rc<E> {
+    fn run_job(&self) -> bool {
+        E::run_job(self)
+    }
+
+    fn on_quiet(&self) -> bool {
+        E::on_quiet(self)
+    }
+}
+
+/// Gives the current loop an engine, in place of any other. A worker's loop starts with none.
+#[track_caller]
+pub fn set_engine(engine: impl Engine) {
+    current::get("set_engine").set_engine(engine);
+}
+
+/// Says that the running callback threw an exception, which the script has handled. The loop then carries on as Node does.
+///
+/// That is one more turn in any case, and then:
+///
+/// | Thrower | What follows |
+/// |---|---|
+/// | The main script, a microtask or a job | The drain, as usual |
+/// | A tick | The next callback. The rest of the drain waits for that one's |
+/// | The last timer of a delay | The drain, as usual |
+/// | The last immediate | The next batch of immediates, with no drain |
+/// | Any other callback | The next callback, with no drain. The check phase opens with one |
+#[track_caller]
+pub fn callback_threw() {
+    let core = current::get("callback_threw");
+    core.set_immediate(Callback::new(Location::caller(), || ()));
+    core.threw.set(true);
+}
+
+/// Runs `f` among the next close callbacks, which run newest first. It is for a handle of your own.
+#[track_caller]
+pub fn queue_close_callback(f: impl FnOnce() + 'static) {
+    current::get("queue_close_callback").closed.push(Callback::of_user(f));
+}
+
+/// Whether the run is to end when this callback returns. An engine can ask now and then, and interrupt its script.
+///
+/// Outside a loop it is `false`.
+pub fn is_stopping() -> bool {
+    current::try_get().is_some_and(|core| core.mailbox.stop_is_requested())
+}
+
+impl Core {
+    #[track_caller]
+    pub(crate) fn set_engine(&self, engine: impl Engine) {
+        let engine: Box<Sited<dyn Engine>> = Sited::new(engine);
+        drop(self.engine.replace(Some(engine.into())));
+    }
+}
