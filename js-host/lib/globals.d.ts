@@ -1,7 +1,7 @@
 // The globals that the modules here use, beyond those of the language.
 
 declare const process: any;
-declare const DOMException: any;
+declare var DOMException: any;
 declare const performance: { now(): number };
 declare function atob(encoded: string): string;
 declare function btoa(text: string): string;

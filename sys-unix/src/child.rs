@@ -1,6 +1,7 @@
 //! Child processes. Each is waited for by its own id, so `SIGCHLD` and the host's children are left alone.
 
 use crate::{invalid, signals};
+use command_fds::{CommandFdExt, FdMapping};
 use phaseloop_core::process::{ExitStatus, Stdio};
 use phaseloop_core::scheduler::Program;
 use phaseloop_core::signal::Signal;
@@ -95,12 +96,25 @@ fn command(program: &Program) -> io::Result<process::Command> {
             None => command.env_remove(name),
         };
     }
-    let [stdin, stdout, stderr] = program.stdio.map(|stdio| match stdio {
-        Some(Stdio::Piped) => process::Stdio::piped(),
-        Some(Stdio::Null) => process::Stdio::null(),
-        _ => process::Stdio::inherit(),
-    });
-    command.stdin(stdin).stdout(stdout).stderr(stderr);
+    let standard = |number: u16| match (program.descriptors.get(&number), program.stdio[usize::from(number)]) {
+        (Some(fd), _) => fd.try_clone().map(process::Stdio::from),
+        (None, Some(Stdio::Piped)) => Ok(process::Stdio::piped()),
+        (None, Some(Stdio::Null)) => Ok(process::Stdio::null()),
+        (None, _) => Ok(process::Stdio::inherit()),
+    };
+    command.stdin(standard(0)?).stdout(standard(1)?).stderr(standard(2)?);
+    let further = program
+        .descriptors
+        .range(3..)
+        .map(|(&number, fd)| fd.try_clone().map(|parent_fd| FdMapping { parent_fd, child_fd: number.into() }));
+    let further = further.collect::<io::Result<Vec<_>>>()?;
+    // Even an empty mapping would make std fork, which is slower.
+    if !further.is_empty() {
+        command.fd_mappings(further).map_err(io::Error::other)?;
+    }
+    if let Some(name) = &program.arg0 {
+        command.arg0(name);
+    }
     if let Some(dir) = &program.dir {
         command.current_dir(dir);
     }

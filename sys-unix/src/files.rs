@@ -3,12 +3,14 @@
 use crate::invalid;
 use crate::offload::{Blocking, Finished};
 use crate::sigpipe::without_sigpipe;
-use phaseloop_core::fs::FileType;
+use phaseloop_core::fs::{Access, FileType};
 use phaseloop_core::scheduler::{FileOp, OpenFileOp, OpenFlags, Reply, Stat, unsupported};
 use rustix::buffer::spare_capacity;
+use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_OMIT, utimensat};
 use std::fs::{self, File, FileTimes, Metadata, OpenOptions, Permissions};
 use std::io::{self, Seek, Write};
-use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, FileExt, FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{chown, fchown, lchown};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
@@ -42,8 +44,12 @@ fn on_path(op: FileOp) -> io::Result<Reply> {
         FileOp::Metadata(path) => fs::metadata(path).map(describe),
         FileOp::SymlinkMetadata(path) => fs::symlink_metadata(path).map(describe),
         FileOp::SetPermissions(path, mode) => fs::set_permissions(path, Permissions::from_mode(mode)).map(done),
+        FileOp::CheckAccess(path, access) => check_access(&path, access).map(done),
+        FileOp::SetOwner(path, uid, gid) => chown(path, uid, gid).map(done),
+        FileOp::SetSymlinkOwner(path, uid, gid) => lchown(path, uid, gid).map(done),
+        FileOp::SetTimes(path, accessed, modified) => set_times(&path, accessed, modified).map(done),
         FileOp::ReadDir(path) => list(&path),
-        FileOp::CreateDir(path) => fs::create_dir(path).map(done),
+        FileOp::CreateDir(path, mode) => fs::DirBuilder::new().mode(mode).create(path).map(done),
         FileOp::CreateDirAll(path) => fs::create_dir_all(path).map(done),
         FileOp::RemoveDir(path) => fs::remove_dir(path).map(done),
         FileOp::RemoveDirAll(path) => fs::remove_dir_all(path).map(done),
@@ -72,6 +78,7 @@ fn on_file(mut file: &File, op: OpenFileOp) -> io::Result<Reply> {
             let times = accessed.into_iter().fold(FileTimes::new(), FileTimes::set_accessed);
             file.set_times(modified.into_iter().fold(times, FileTimes::set_modified)).map(done)
         }
+        OpenFileOp::SetOwner(uid, gid) => fchown(file, uid, gid).map(done),
         // The last share of the file is dropped with this call.
         OpenFileOp::Close => Ok(Reply::Done),
         _ => Err(unsupported("Unix", "this file call")),
@@ -85,7 +92,25 @@ fn done((): ()) -> Reply {
 fn open(path: &Path, flags: OpenFlags) -> io::Result<File> {
     let mut options = OpenOptions::new();
     options.read(flags.read).write(flags.write).append(flags.append).truncate(flags.truncate);
-    options.create(flags.create).create_new(flags.create_new).mode(flags.mode.unwrap_or(0o666)).open(path)
+    options.create(flags.create).create_new(flags.create_new).custom_flags(flags.custom_flags);
+    options.mode(flags.mode.unwrap_or(0o666)).open(path)
+}
+
+fn check_access(path: &Path, Access { read, write, execute }: Access) -> io::Result<()> {
+    use rustix::fs::Access as Bits;
+    let wanted = [(read, Bits::READ_OK), (write, Bits::WRITE_OK), (execute, Bits::EXEC_OK)];
+    Ok(rustix::fs::access(path, wanted.into_iter().filter_map(|(is_wanted, bit)| is_wanted.then_some(bit)).collect())?)
+}
+
+fn set_times(path: &Path, accessed: Option<SystemTime>, modified: Option<SystemTime>) -> io::Result<()> {
+    let native = |time: Option<SystemTime>| match time.map(|time| time.duration_since(SystemTime::UNIX_EPOCH)) {
+        None => Ok(Timespec { tv_sec: 0, tv_nsec: UTIME_OMIT }),
+        Some(Ok(after)) => Timespec::try_from(after),
+        Some(Err(before)) => Timespec::try_from(before.duration()).map(|before| -before),
+    };
+    let native = |time| native(time).map_err(|_| invalid("the time is out of range"));
+    let times = Timestamps { last_access: native(accessed)?, last_modification: native(modified)? };
+    Ok(utimensat(CWD, path, &times, AtFlags::empty())?)
 }
 
 pub(crate) fn read(file: &File, offset: Option<u64>, len: usize) -> io::Result<Vec<u8>> {
@@ -141,6 +166,7 @@ fn describe(metadata: Metadata) -> Reply {
     let mut stat = Stat::new(file_type(metadata.file_type()), metadata.len());
     (stat.mode, stat.uid, stat.gid) = (metadata.mode() & 0o7777, metadata.uid(), metadata.gid());
     (stat.device, stat.inode, stat.links) = (metadata.dev(), metadata.ino(), metadata.nlink());
+    (stat.blocks, stat.block_size) = (metadata.blocks(), metadata.blksize());
     stat.modified = metadata.modified().ok();
     stat.accessed = metadata.accessed().ok();
     stat.created = metadata.created().ok();

@@ -22,10 +22,12 @@ function unhandledError(value) {
 /** @type {(source: any, type: string | symbol, count: number, limit: number) => void} */
 function warnOfLeak(source, type, count, limit) {
   const name = source.constructor?.name;
-  const [kind, shown, key, owner] = typeof source.addEventListener === 'function'
-    ? ['EventTarget', name, 'target', 'events']
-    : ['EventEmitter', `[${name}]`, 'emitter', 'emitter'];
-  const message = `Possible ${kind} memory leak detected. ${count} ${String(type)} listeners added to ` +
+  const [kind, shown, key, owner] =
+    typeof source.addEventListener === 'function'
+      ? ['EventTarget', name, 'target', 'events']
+      : ['EventEmitter', `[${name}]`, 'emitter', 'emitter'];
+  const message =
+    `Possible ${kind} memory leak detected. ${count} ${String(type)} listeners added to ` +
     `${shown}. MaxListeners is ${limit}. Use ${owner}.setMaxListeners() to increase limit`;
   const details = { name: 'MaxListenersExceededWarning', [key]: source, type, count };
   process.emitWarning(Object.assign(new Error(message), details));

@@ -48,8 +48,12 @@ class AbortSignal extends EventTarget {
     }
   }
 
-  get aborted() { return this.#aborted; }
-  get reason() { return this.#reason; }
+  get aborted() {
+    return this.#aborted;
+  }
+  get reason() {
+    return this.#reason;
+  }
 
   /** @type {() => void} */
   throwIfAborted() {
@@ -93,7 +97,9 @@ class AbortSignal extends EventTarget {
 class AbortController {
   #signal = new AbortSignal(CONSTRUCTION_KEY);
 
-  get signal() { return this.#signal; }
+  get signal() {
+    return this.#signal;
+  }
 
   /** @type {(reason?: unknown) => void} */
   abort(reason = defaultReason()) {

@@ -100,4 +100,28 @@ class AbortError extends Error {
   }
 }
 
-module.exports = { AbortError, coded, invalidArgType, invalidArgValue, missingArgs, notSupported, outOfRange, received };
+/**
+ * Functions for a module to export in place of those that it lacks.
+ * @param {string} owner
+ * @param {string[]} names
+ * @returns {Record<string, () => never>}
+ */
+function absent(owner, names) {
+  const refusal = (name) =>
+    function () {
+      throw notSupported(`${owner}.${name}`);
+    };
+  return Object.fromEntries(names.map((name) => [name, refusal(name)]));
+}
+
+module.exports = {
+  AbortError,
+  absent,
+  coded,
+  invalidArgType,
+  invalidArgValue,
+  missingArgs,
+  notSupported,
+  outOfRange,
+  received,
+};

@@ -70,20 +70,48 @@ class Event {
     return this.#dispatch.isActive ? [this.#dispatch.target] : [];
   }
 
-  get target() { return this.#dispatch.target; }
-  get currentTarget() { return this.#dispatch.isActive ? this.#dispatch.target : null; }
-  get srcElement() { return this.#dispatch.target; }
-  get type() { return this.#type; }
-  get cancelable() { return this.#cancelable; }
-  get defaultPrevented() { return this.#isCanceled; }
-  get timeStamp() { return this.#timeStamp; }
-  get returnValue() { return !this.#isCanceled; }
-  get bubbles() { return this.#bubbles; }
-  get composed() { return this.#composed; }
-  get eventPhase() { return this.#dispatch.isActive ? PHASES.AT_TARGET : PHASES.NONE; }
-  get isTrusted() { return this.#dispatch.isTrusted; }
-  get cancelBubble() { return this.#cancelBubble; }
-  set cancelBubble(cancels) { this.#cancelBubble ||= Boolean(cancels); }
+  get target() {
+    return this.#dispatch.target;
+  }
+  get currentTarget() {
+    return this.#dispatch.isActive ? this.#dispatch.target : null;
+  }
+  get srcElement() {
+    return this.#dispatch.target;
+  }
+  get type() {
+    return this.#type;
+  }
+  get cancelable() {
+    return this.#cancelable;
+  }
+  get defaultPrevented() {
+    return this.#isCanceled;
+  }
+  get timeStamp() {
+    return this.#timeStamp;
+  }
+  get returnValue() {
+    return !this.#isCanceled;
+  }
+  get bubbles() {
+    return this.#bubbles;
+  }
+  get composed() {
+    return this.#composed;
+  }
+  get eventPhase() {
+    return this.#dispatch.isActive ? PHASES.AT_TARGET : PHASES.NONE;
+  }
+  get isTrusted() {
+    return this.#dispatch.isTrusted;
+  }
+  get cancelBubble() {
+    return this.#cancelBubble;
+  }
+  set cancelBubble(cancels) {
+    this.#cancelBubble ||= Boolean(cancels);
+  }
 }
 
 class CustomEvent extends Event {
@@ -95,7 +123,9 @@ class CustomEvent extends Event {
     this.#detail = args[1]?.detail ?? null;
   }
 
-  get detail() { return this.#detail; }
+  get detail() {
+    return this.#detail;
+  }
 }
 
 describeInterface(Event, ['type', 'defaultPrevented', 'cancelable', 'timeStamp']);

@@ -6,6 +6,7 @@ const { CustomEvent, Event, dispatchStateOf } = require('./event');
 const { ListenerRegistry, listenersChanged } = require('./listener_registry');
 const { describeInterface } = require('./web_interface');
 
+/** @type {any} */
 const dispatchValue = Symbol('dispatchValue');
 /** An option of `addEventListener`: the listener runs even after `stopImmediatePropagation`. */
 const unstoppable = Symbol('unstoppable');

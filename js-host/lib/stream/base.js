@@ -102,10 +102,18 @@ const lifecycleMembers = {
     });
   },
 
-  get closed() { return this[LIFE]?.closed ?? false; },
-  get errored() { return this[LIFE]?.errored ?? null; },
-  get destroyed() { return this[LIFE]?.destroyed ?? false; },
-  set destroyed(destroyed) { if (this[LIFE]) this[LIFE].destroyed = Boolean(destroyed); },
+  get closed() {
+    return this[LIFE]?.closed ?? false;
+  },
+  get errored() {
+    return this[LIFE]?.errored ?? null;
+  },
+  get destroyed() {
+    return this[LIFE]?.destroyed ?? false;
+  },
+  set destroyed(destroyed) {
+    if (this[LIFE]) this[LIFE].destroyed = Boolean(destroyed);
+  },
 };
 
 module.exports = { Stream, adoptHooks, defineMembers, inherit, initialize, lifecycleMembers, refuseWebStreams };

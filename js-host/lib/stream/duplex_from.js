@@ -9,17 +9,19 @@ const { destroy, finished } = require('./finished');
 const { from } = require('./from');
 const { hasReadSide, hasWriteSide, isIterable, isStream } = require('./status');
 
-const BODY_KINDS = 'of type function or an instance of Blob, ReadableStream, WritableStream, Stream, Iterable, ' +
+const BODY_KINDS =
+  'of type function or an instance of Blob, ReadableStream, WritableStream, Stream, Iterable, ' +
   'AsyncIterable, or Promise or { readable, writable } pair';
 
 function fromStreams(input, output) {
   const tearDown = (error, isSettled) => isSettled || [input, output].forEach((stream) => destroy(stream, error));
   const watchFinish = (onFinish) => input.on('finish', onFinish);
   const { facade, settle } = createFacade({ input, output, tearDown, watchFinish });
-  const watch = (stream, other) => finished(stream, (error) => {
-    if (error) destroy(other, error);
-    settle(error);
-  });
+  const watch = (stream, other) =>
+    finished(stream, (error) => {
+      if (error) destroy(other, error);
+      settle(error);
+    });
   if (facade.writable) watch(input, output);
   if (facade.readable) watch(output, input);
   return facade;

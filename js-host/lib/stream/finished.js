@@ -50,7 +50,11 @@ function watch(stream, options, report) {
   }
 
   /** @type {[string, Function][]} */
-  const listeners = [['end', onEnd], ['finish', onFinish], ['close', onClose]];
+  const listeners = [
+    ['end', onEnd],
+    ['finish', onFinish],
+    ['close', onClose],
+  ];
   if (options.error !== false) listeners.push(['error', report]);
   if (writable && !stream._writableState) {
     const onOldStyleEnd = () => stream.writable || onFinish();

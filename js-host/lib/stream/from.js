@@ -23,7 +23,7 @@ function fromIterator(Class, iterator, isAsync, options) {
   async function pull() {
     isPulling = true;
     try {
-      for (let wantsMore = true; wantsMore; ) {
+      for (let wantsMore = true; wantsMore;) {
         const { value, done } = isAsync ? await iterator.next() : iterator.next();
         if (done) {
           stream.push(null);
@@ -41,13 +41,14 @@ function fromIterator(Class, iterator, isAsync, options) {
 
   stream._read = () => isPulling || pull();
   const destroyAsTold = stream._destroy;
-  stream._destroy = (cause, callback) => destroyAsTold.call(stream, cause, (ownError) => {
-    const error = ownError || cause;
-    closeIterator(iterator, error).then(
-      () => process.nextTick(callback, error),
-      (closeError) => process.nextTick(callback, closeError || error),
-    );
-  });
+  stream._destroy = (cause, callback) =>
+    destroyAsTold.call(stream, cause, (ownError) => {
+      const error = ownError || cause;
+      closeIterator(iterator, error).then(
+        () => process.nextTick(callback, error),
+        (closeError) => process.nextTick(callback, closeError || error),
+      );
+    });
   return stream;
 }
 

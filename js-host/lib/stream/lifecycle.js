@@ -2,9 +2,9 @@
 
 const errors = require('./errors');
 
-/** The key of a stream's Lifecycle. */
+/** @type {any} The key of a stream's Lifecycle. */
 const LIFE = Symbol('lifecycle');
-/** `stream[revive]()` undoes `destroy`, and lets a stream that has ended be read and written again. */
+/** @type {any} `stream[revive]()` undoes `destroy`, and lets a stream that has ended be read and written again. */
 const revive = Symbol('revive');
 
 class Lifecycle {

@@ -13,10 +13,11 @@ async function pump(iterable, stream, ends, done) {
     wake?.();
   }
 
-  const progress = () => new Promise((resolve, reject) => {
-    wake = () => (failure ? reject(failure) : resolve(undefined));
-    if (failure) wake();
-  });
+  const progress = () =>
+    new Promise((resolve, reject) => {
+      wake = () => (failure ? reject(failure) : resolve(undefined));
+      if (failure) wake();
+    });
 
   stream.on('drain', onProgress);
   const stopWatching = finished(stream, { readable: false }, onProgress);

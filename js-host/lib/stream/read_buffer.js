@@ -40,7 +40,10 @@ class ReadBuffer extends Side {
     const { StringDecoder } = require('../string_decoder');
     this.decoder = new StringDecoder(encoding);
     this.encoding = this.decoder.encoding;
-    const text = this.chunks.takeAll().map((chunk) => this.decoder.write(chunk)).join('');
+    const text = this.chunks
+      .takeAll()
+      .map((chunk) => this.decoder.write(chunk))
+      .join('');
     this.length = 0;
     if (text !== '') this.store(text);
   }

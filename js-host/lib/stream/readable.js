@@ -120,20 +120,40 @@ defineMembers(Readable, lifecycleMembers, {
     const side = this._readableState;
     return Boolean(side?.isEnabled) && !side.endEmitted && !side.life.destroyed && !side.life.errorEmitted;
   },
-  set readable(isEnabled) { if (this._readableState) this._readableState.isEnabled = Boolean(isEnabled); },
+  set readable(isEnabled) {
+    if (this._readableState) this._readableState.isEnabled = Boolean(isEnabled);
+  },
   get readableAborted() {
     const side = this._readableState;
     return side.isEnabled && !side.life.isHealthy && !side.endEmitted;
   },
-  get readableBuffer() { return this._readableState?.chunks.toArray(); },
-  get readableDidRead() { return this._readableState.hasEmittedData; },
-  get readableEncoding() { return this._readableState?.encoding ?? null; },
-  get readableEnded() { return this._readableState?.endEmitted ?? false; },
-  get readableFlowing() { return this._readableState.flowing; },
-  set readableFlowing(flowing) { if (this._readableState) this._readableState.flowing = flowing; },
-  get readableHighWaterMark() { return this._readableState.highWaterMark; },
-  get readableLength() { return this._readableState.length; },
-  get readableObjectMode() { return this._readableState?.objectMode ?? false; },
+  get readableBuffer() {
+    return this._readableState?.chunks.toArray();
+  },
+  get readableDidRead() {
+    return this._readableState.hasEmittedData;
+  },
+  get readableEncoding() {
+    return this._readableState?.encoding ?? null;
+  },
+  get readableEnded() {
+    return this._readableState?.endEmitted ?? false;
+  },
+  get readableFlowing() {
+    return this._readableState.flowing;
+  },
+  set readableFlowing(flowing) {
+    if (this._readableState) this._readableState.flowing = flowing;
+  },
+  get readableHighWaterMark() {
+    return this._readableState.highWaterMark;
+  },
+  get readableLength() {
+    return this._readableState.length;
+  },
+  get readableObjectMode() {
+    return this._readableState?.objectMode ?? false;
+  },
 });
 Object.assign(Readable.prototype, { addListener: Readable.prototype.on, off: Readable.prototype.removeListener });
 

@@ -61,18 +61,34 @@ const writableMembers = {
     const side = this._writableState;
     return Boolean(side?.isEnabled) && !side.ending && side.life.isHealthy;
   },
-  set writable(isEnabled) { if (this._writableState) this._writableState.isEnabled = Boolean(isEnabled); },
-  get writableBuffer() { return this._writableState?.waiting.toArray(); },
-  get writableCorked() { return this._writableState?.corked ?? 0; },
-  get writableEnded() { return this._writableState?.ending ?? false; },
-  get writableFinished() { return this._writableState?.finished ?? false; },
-  get writableHighWaterMark() { return this._writableState?.highWaterMark; },
-  get writableLength() { return this._writableState?.length; },
+  set writable(isEnabled) {
+    if (this._writableState) this._writableState.isEnabled = Boolean(isEnabled);
+  },
+  get writableBuffer() {
+    return this._writableState?.waiting.toArray();
+  },
+  get writableCorked() {
+    return this._writableState?.corked ?? 0;
+  },
+  get writableEnded() {
+    return this._writableState?.ending ?? false;
+  },
+  get writableFinished() {
+    return this._writableState?.finished ?? false;
+  },
+  get writableHighWaterMark() {
+    return this._writableState?.highWaterMark;
+  },
+  get writableLength() {
+    return this._writableState?.length;
+  },
   get writableNeedDrain() {
     const side = this._writableState;
     return Boolean(side?.needDrain) && !side.ending && !side.life.destroyed;
   },
-  get writableObjectMode() { return this._writableState?.objectMode ?? false; },
+  get writableObjectMode() {
+    return this._writableState?.objectMode ?? false;
+  },
 };
 
 /** @type {any} */

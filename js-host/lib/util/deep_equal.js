@@ -95,7 +95,10 @@ class Comparison {
   #sameElements(actual, expected) {
     if (!this.#sizesAgree(actual.length, expected.length)) return false;
     if (this.#isPartial) {
-      const elements = (array) => Object.keys(array).filter(isIndex).map((index) => array[index]);
+      const elements = (array) =>
+        Object.keys(array)
+          .filter(isIndex)
+          .map((index) => array[index]);
       return hasSubsequence(elements(actual), elements(expected), (ours, theirs) => this.equal(ours, theirs));
     }
     for (let index = 0; index < actual.length; index++) {

@@ -54,7 +54,7 @@ function splitOptions(arg, options) {
 function tokenize(args, options) {
   const tokens = [];
   let isTerminated = false;
-  for (let next = 0; next < args.length; ) {
+  for (let next = 0; next < args.length;) {
     const index = next++;
     const arg = args[index];
     if (isTerminated || !looksLikeOption(arg)) {

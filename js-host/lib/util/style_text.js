@@ -18,7 +18,13 @@ function hexCodes(format) {
     throw invalidArgValue('format', format, 'must be a valid hex color (#RGB or #RRGGBB)');
   }
   const digits = format.length === 4 ? format.replace(/\w/g, '$&$&') : format;
-  return [`38;2;${digits.match(/\w\w/g).map((pair) => parseInt(pair, 16)).join(';')}`, 39];
+  return [
+    `38;2;${digits
+      .match(/\w\w/g)
+      .map((pair) => parseInt(pair, 16))
+      .join(';')}`,
+    39,
+  ];
 }
 
 /** @param {any} format */
@@ -35,7 +41,10 @@ function paintAround(text, codes) {
   const [on, off] = codes.map(escapeCode);
   // Bold and dim add up, so the inner one has to be turned off first.
   const resume = codes[1] === colors.bold[1] ? off + on : on;
-  return paint(text.replaceAll(off, (_, offset) => (offset + off.length < text.length ? resume : off)), codes);
+  return paint(
+    text.replaceAll(off, (_, offset) => (offset + off.length < text.length ? resume : off)),
+    codes,
+  );
 }
 
 /** @param {any} stream */
@@ -50,7 +59,10 @@ function styleText(format, text, options = {}) {
   const { validateStream = true, stream } = check.object(options, 'options');
   check.boolean(validateStream, 'options.validateStream');
   const isColored = !validateStream || takesColors(checkStream(stream ?? process.stdout));
-  const styles = [format].flat().filter((name) => name !== 'none').map(codesOf);
+  const styles = [format]
+    .flat()
+    .filter((name) => name !== 'none')
+    .map(codesOf);
   return isColored ? styles.reduceRight(paintAround, text) : text;
 }
 

@@ -6,7 +6,10 @@ const { classOf } = require('../native');
  * @param {...string} classes
  * @returns {(value: unknown) => boolean}
  */
-const is = (...classes) => (value) => classes.includes(classOf(value));
+const is =
+  (...classes) =>
+  (value) =>
+    classes.includes(classOf(value));
 
 /** For the kinds of object that this host never makes. */
 const never = is();

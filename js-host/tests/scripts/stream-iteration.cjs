@@ -16,7 +16,9 @@ async function* shout(source) {
 
 /** Logs the events of a stream. */
 function watch(name, stream, events = ['end', 'finish', 'error', 'close']) {
-  for (const event of events) stream.on(event, (error) => console.log(name, event, error?.code ?? error?.message));
+  // The wording of the engine's own errors is its own.
+  const describe = (error) => error?.code ?? (error instanceof TypeError ? error.name : error?.message);
+  for (const event of events) stream.on(event, (error) => console.log(name, event, describe(error)));
   return stream;
 }
 

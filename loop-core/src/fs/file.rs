@@ -139,6 +139,11 @@ file_calls! {
         "set the times of", Ok(OpenFileOp::SetTimes(accessed, modified)), Reply::into_done
     }
 
+    /// Sets the user and the group that own the file. `None` leaves one as it is.
+    fn set_owner(uid: Option<u32>, gid: Option<u32>) -> () {
+        "set the owner of", Ok(OpenFileOp::SetOwner(uid, gid)), Reply::into_done
+    }
+
     /// Closes the file for all its handles, after the calls that have been made. Later ones fail with `NotConnected`.
     fn release() -> () {
         "close", Ok(OpenFileOp::Close), Reply::into_done

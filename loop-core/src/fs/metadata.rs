@@ -26,6 +26,15 @@ pub enum FileType {
     Other,
 }
 
+/// What is to be done with a file. The default asks only that it exists.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[expect(missing_docs, reason = "they are the three permission bits")]
+pub struct Access {
+    pub read: bool,
+    pub write: bool,
+    pub execute: bool,
+}
+
 /// Facts about a file.
 #[derive(Clone, Debug)]
 pub struct Metadata(Box<Stat>);
@@ -109,5 +118,15 @@ impl Metadata {
     /// Its group.
     pub fn gid(&self) -> u32 {
         self.0.gid
+    }
+
+    /// How many units of 512 bytes it takes up.
+    pub fn blocks(&self) -> u64 {
+        self.0.blocks
+    }
+
+    /// The best size for a read or a write.
+    pub fn block_size(&self) -> u64 {
+        self.0.block_size
     }
 }

@@ -17,7 +17,7 @@ mod paths;
 
 pub use entry::DirEntry;
 pub use file::File;
-pub use metadata::{FileType, Metadata};
+pub use metadata::{Access, FileType, Metadata};
 pub use options::OpenOptions;
 pub use paths::requests::*;
 

@@ -51,6 +51,12 @@ impl OpenOptions {
         self
     }
 
+    /// Adds flags of the system's `open`, such as `O_NOFOLLOW`. Those of the access mode are ignored.
+    pub fn custom_flags(&mut self, flags: i32) -> &mut Self {
+        self.0.custom_flags = flags;
+        self
+    }
+
     /// Opens a file.
     #[track_caller]
     pub fn open(&self, path: impl AsRef<Path>) -> Request<File> {

@@ -1,13 +1,14 @@
 //! The calls that take a path.
 
 use super::call::{Call, check_mode};
-use super::{DirEntry, Metadata};
+use super::{Access, DirEntry, Metadata};
 use crate::current;
 use crate::request::Request;
 use crate::scheduler::{FileOp, Reply};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 /// Makes both forms of each call.
 macro_rules! path_calls {
@@ -110,6 +111,26 @@ path_calls! {
             .only_if(check_mode(mode))
     }
 
+    /// Fails unless this process may do that with a file.
+    fn check_access(path: impl AsRef<Path>, access: Access) -> () {
+        Call::new("access", path, |path| FileOp::CheckAccess(path, access), done)
+    }
+
+    /// Sets the user and the group that own a file. `None` leaves one as it is.
+    fn set_owner(path: impl AsRef<Path>, uid: Option<u32>, gid: Option<u32>) -> () {
+        Call::new("set the owner of", path, |path| FileOp::SetOwner(path, uid, gid), done)
+    }
+
+    /// Sets the user and the group that own a symbolic link itself.
+    fn set_symlink_owner(path: impl AsRef<Path>, uid: Option<u32>, gid: Option<u32>) -> () {
+        Call::new("set the owner of", path, |path| FileOp::SetSymlinkOwner(path, uid, gid), done)
+    }
+
+    /// Sets when a file was last read and last changed. `None` leaves a time as it is.
+    fn set_times(path: impl AsRef<Path>, accessed: Option<SystemTime>, modified: Option<SystemTime>) -> () {
+        Call::new("set the times of", path, |path| FileOp::SetTimes(path, accessed, modified), done)
+    }
+
     /// All that a directory holds, sorted by name, without `.` and `..`.
     fn read_dir(path: impl AsRef<Path>) -> Vec<DirEntry> {
         Call::new("list", path, FileOp::ReadDir, DirEntry::sorted)
@@ -117,7 +138,12 @@ path_calls! {
 
     /// Creates a directory in one that exists.
     fn create_dir(path: impl AsRef<Path>) -> () {
-        Call::new("create the directory", path, FileOp::CreateDir, done)
+        Call::new("create the directory", path, |path| FileOp::CreateDir(path, 0o777), done)
+    }
+
+    /// Creates a directory with these Unix permission bits, less the umask.
+    fn create_dir_with_mode(path: impl AsRef<Path>, mode: u32) -> () {
+        Call::new("create the directory", path, |path| FileOp::CreateDir(path, mode), done).only_if(check_mode(mode))
     }
 
     /// Creates a directory, and those above it, unless they exist.

@@ -57,6 +57,11 @@ impl Command {
         self.with(|program| program.args.extend(args.into_iter().map(|arg| arg.as_ref().into())))
     }
 
+    /// Sets what the program is told that its name is.
+    pub fn arg0(&mut self, name: impl AsRef<OsStr>) -> &mut Self {
+        self.with(|program| program.arg0 = Some(name.as_ref().into()))
+    }
+
     /// Sets an environment variable.
     pub fn env(&mut self, name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> &mut Self {
         self.with(|program| program.env.push((name.as_ref().into(), Some(value.as_ref().into()))))
@@ -90,6 +95,14 @@ impl Command {
     /// Sets where standard error goes.
     pub fn stderr(&mut self, stdio: Stdio) -> &mut Self {
         self.with(|program| program.stdio[2] = Some(stdio))
+    }
+
+    /// Gives the child a descriptor under this number: a log file as 1, say, or a socket as 3.
+    ///
+    /// The command keeps it open, so drop the command before waiting for the end of a pipe.
+    #[cfg(unix)]
+    pub fn descriptor(&mut self, number: u16, fd: impl Into<std::os::fd::OwnedFd>) -> &mut Self {
+        self.with(|program| drop(program.descriptors.insert(number, fd.into().into())))
     }
 
     /// Puts the child in a process group of its own, so that Ctrl-C in the terminal does not reach it.

@@ -1,7 +1,7 @@
 //! The file calls that a scheduler carries out.
 
 use super::IoId;
-use crate::fs::FileType;
+use crate::fs::{Access, FileType};
 use std::io::SeekFrom;
 use std::path::Path;
 use std::sync::Arc;
@@ -38,10 +38,18 @@ pub enum FileOp {
     SymlinkMetadata(Arc<Path>),
     /// Sets the Unix permission bits: `Done`.
     SetPermissions(Arc<Path>, u32),
+    /// Fails unless this process has that access: `Done`.
+    CheckAccess(Arc<Path>, Access),
+    /// Sets the user and the group: `Done`.
+    SetOwner(Arc<Path>, Option<u32>, Option<u32>),
+    /// The same, for a symbolic link itself: `Done`.
+    SetSymlinkOwner(Arc<Path>, Option<u32>, Option<u32>),
+    /// Sets when it was last read and last changed: `Done`.
+    SetTimes(Arc<Path>, Option<SystemTime>, Option<SystemTime>),
     /// `Entries`.
     ReadDir(Arc<Path>),
-    /// `Done`.
-    CreateDir(Arc<Path>),
+    /// With these permission bits, less the umask: `Done`.
+    CreateDir(Arc<Path>, u32),
     /// `Done`.
     CreateDirAll(Arc<Path>),
     /// `Done`.
@@ -78,6 +86,8 @@ pub enum OpenFileOp {
     SetPermissions(u32),
     /// Sets when it was last read and last changed: `Done`.
     SetTimes(Option<SystemTime>, Option<SystemTime>),
+    /// Sets the user and the group: `Done`.
+    SetOwner(Option<u32>, Option<u32>),
     /// Releases the id. Calls that are in flight carry on: `Done`.
     Close,
 }
@@ -94,6 +104,7 @@ pub struct OpenFlags {
     pub create: bool,
     pub create_new: bool,
     pub mode: Option<u32>,
+    pub custom_flags: i32,
 }
 
 impl OpenFlags {
@@ -131,6 +142,10 @@ pub struct Stat {
     pub uid: u32,
     /// Its group.
     pub gid: u32,
+    /// How many units of 512 bytes it takes up.
+    pub blocks: u64,
+    /// The best size for a read or a write.
+    pub block_size: u64,
 }
 
 impl Stat {
@@ -150,6 +165,8 @@ impl Stat {
             links: 1,
             uid: 0,
             gid: 0,
+            blocks: len.div_ceil(512),
+            block_size: 4096,
         }
     }
 }

@@ -11,6 +11,8 @@ use std::path::PathBuf;
 pub struct Program {
     /// A path, or a name to look for in `PATH`.
     pub name: OsString,
+    /// What it is told that its name is, if not that.
+    pub arg0: Option<OsString>,
     /// The arguments after the name.
     pub args: Vec<OsString>,
     /// Whether to start from an empty environment.
@@ -21,6 +23,9 @@ pub struct Program {
     pub dir: Option<PathBuf>,
     /// Standard input, output and error. `None` is inherited.
     pub stdio: [Option<Stdio>; 3],
+    /// Further descriptors, by the number that each has in the child. They take the place of `stdio`.
+    #[cfg(unix)]
+    pub descriptors: std::collections::BTreeMap<u16, std::sync::Arc<std::os::fd::OwnedFd>>,
     /// Whether it leads a process group of its own.
     pub has_own_group: bool,
     /// The user to run as.

@@ -31,7 +31,10 @@ const keysOf = ({ value, printer }) => ownKeys(value, printer.options.showHidden
 const namedKeysOf = ({ value, printer }) => namedKeys(value, printer.options.showHidden);
 
 /** @type {(subject: Subject, list: Function) => (level: number) => string[]} */
-const entriesOf = ({ value, printer }, list) => (level) => list(printer, value, level);
+const entriesOf =
+  ({ value, printer }, list) =>
+  (level) =>
+    list(printer, value, level);
 
 /** @type {Outliner} */
 function plainObject(subject) {
@@ -63,14 +66,16 @@ const collection = (prototype, list) => (subject) => {
 };
 
 /** @type {(list: Function, getters?: string[]) => Outliner} */
-const container = (list, getters = []) => (subject) => ({
-  label: subject.identity.label(),
-  keys: keysOf(subject),
-  entries: entriesOf(subject, (printer, value, level) => [
-    ...list(printer, value, level),
-    ...contents.getterEntries(printer, value, level, getters),
-  ]),
-});
+const container =
+  (list, getters = []) =>
+  (subject) => ({
+    label: subject.identity.label(),
+    keys: keysOf(subject),
+    entries: entriesOf(subject, (printer, value, level) => [
+      ...list(printer, value, level),
+      ...contents.getterEntries(printer, value, level, getters),
+    ]),
+  });
 
 /** @type {Outliner} */
 function iterator(subject) {
@@ -106,7 +111,11 @@ function callable(subject) {
 
 /** @type {Outliner} */
 function boxed(subject) {
-  const { value, identity: { kind, name, tagSuffix }, printer } = subject;
+  const {
+    value,
+    identity: { kind, name, tagSuffix },
+    printer,
+  } = subject;
   const shown = printPrimitive(unbox(value), { ...printer.options, stylize: String }, printer.indent);
   const maker = name === kind ? '' : ` (${name ?? 'null prototype'})`;
   const keys = kind === 'String' ? namedKeysOf(subject) : keysOf(subject);

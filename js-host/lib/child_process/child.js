@@ -1,0 +1,143 @@
+// A child process that runs beside the script.
+
+const EventEmitter = require('../events');
+const { AbortError } = require('../internal/errors');
+const { asFailure, callError } = require('../internal/system_error');
+const native = require('../native');
+const { HANDLE, Socket } = require('../net/socket');
+const { signalName } = require('../process/signals');
+const timers = require('../timers');
+const { spawnError } = require('./plan');
+
+class ChildProcess extends EventEmitter {
+  #handle;
+  #tally;
+  /** The exit, and the close of each output. */
+  #awaited = 1;
+  connected = false;
+  killed = false;
+  /** @type {number | null} */
+  exitCode = null;
+  /** @type {string | null} */
+  signalCode = null;
+  /** @type {number | undefined} */
+  pid;
+
+  /** @param {ReturnType<typeof import('./plan').plan>} plan */
+  constructor(plan) {
+    super();
+    this.spawnfile = plan.file;
+    this.spawnargs = [plan.argv0, ...plan.args];
+    const handles = this.#start(plan);
+    this.stdio = plan.stdio.map((route, number) => this.#connect(route, number, handles[number] ?? null));
+    [this.stdin, this.stdout, this.stderr] = this.stdio;
+    this.#enforce(plan);
+  }
+
+  #start(plan) {
+    let handles;
+    try {
+      [this.pid, this.#handle, handles] = native.spawn(plan, (failure, status) => this.#exited(failure, status));
+    } catch (thrown) {
+      const error = spawnError(asFailure(thrown), 'spawn', plan);
+      process.nextTick(() => this.#failed(error));
+      return [];
+    }
+    this.#tally = native.newTally('ProcessWrap');
+    process.nextTick(() => this.emit('spawn'));
+    return handles;
+  }
+
+  #connect(route, number, handle) {
+    if (typeof route !== 'string') return null;
+    const socket = new Socket({ [HANDLE]: handle, readable: number > 0, writable: number === 0 || number > 2 });
+    if (number > 0) {
+      this.#awaited++;
+      socket.once('close', () => this.#closeIfDone());
+    }
+    if (route === 'pipe') return socket;
+    require('./channel').attach(this, socket);
+    if (!handle) process.nextTick(() => socket.destroy());
+    return null;
+  }
+
+  #enforce(plan) {
+    const { timeout, signal, killSignal } = plan;
+    if (timeout) {
+      const timer = timers.setTimeout(() => this.kill(killSignal), timeout);
+      this.once('exit', () => timer.close()).once('close', () => timer.close());
+    }
+    if (signal) {
+      const abort = () => this.kill(killSignal) && this.emit('error', new AbortError(signal));
+      const listener = signal.aborted ? process.nextTick(abort) : EventEmitter.addAbortListener(signal, abort);
+      this.once('exit', () => listener?.[Symbol.dispose]());
+    }
+  }
+
+  #failed(error) {
+    this.exitCode = error.errno;
+    this.stdin?.destroy();
+    for (const output of this.stdio.slice(1)) output?.push(null);
+    this.#finish(() => this.emit('error', error));
+  }
+
+  #exited(failure, status) {
+    this.#handle = undefined;
+    native.queueCloseCallback(() => native.setCounted(this.#tally, false));
+    if (typeof status === 'string') this.signalCode = status;
+    else this.exitCode = status ?? null;
+    this.stdin?.destroy();
+    this.#finish(() =>
+      failure ? this.emit('error', callError(failure, 'waitpid')) : this.emit('exit', this.exitCode, this.signalCode),
+    );
+  }
+
+  #finish(announce) {
+    announce();
+    // Output that no one reads must not keep `close` away.
+    process.nextTick(() =>
+      this.stdio.forEach((socket) => socket?.readable && socket.listenerCount('readable') === 0 && socket.resume()),
+    );
+    this.#closeIfDone();
+  }
+
+  #closeIfDone() {
+    if (--this.#awaited === 0) this.emit('close', this.exitCode, this.signalCode);
+  }
+
+  /** @type {(signal?: string | number) => boolean} */
+  kill(signal = 'SIGTERM') {
+    const name = signal === 0 ? undefined : signalName(signal);
+    if (!this.#handle) return false;
+    try {
+      if (name) native.killChild(this.#handle, name);
+    } catch (thrown) {
+      this.emit('error', callError(asFailure(thrown), 'kill'));
+      return false;
+    }
+    return (this.killed = true);
+  }
+
+  /** @type {() => void} */
+  [Symbol.dispose]() {
+    if (!this.killed) this.kill();
+  }
+
+  #setRef(hasRef) {
+    if (!this.#handle) return;
+    native.refChild(this.#handle, hasRef);
+    native.setCounted(this.#tally, hasRef);
+  }
+
+  /** @type {() => void} */
+  ref() {
+    this.#setRef(true);
+  }
+
+  /** @type {() => void} */
+  unref() {
+    this.#setRef(false);
+  }
+}
+
+module.exports = { ChildProcess };

@@ -1,0 +1,41 @@
+// What the Rust side calls.
+
+const thread = require('./thread');
+
+/**
+ * Sets up the main thread, and gives the function that runs its script.
+ * @type {(options: string[], command: string[]) => () => void}
+ */
+function prepareMain(options, [script, ...args]) {
+  const path = require('../path');
+  const file = path.isAbsolute(script)
+    ? path.normalize(script)
+    : path.join(require('../process/directory').cwd(), script);
+  Object.assign(thread, { options, args: [file, ...args] });
+  require('./globals');
+  return () => {
+    if (process.env.NODE_CHANNEL_FD) require('../child_process/channel').joinParent();
+    require('../module/entry').runFile(file);
+  };
+}
+
+/** @type {(settings: [unknown, object[]], parentPort: object) => () => void} */
+function prepareWorker([plain, ports], parentPort) {
+  const [threadId, options, args, env] = /** @type {any[]} */ (plain);
+  Object.assign(thread, { isMainThread: false, threadId, options, args, env });
+  require('./globals');
+  return () => require('../worker_threads/inside').start(plain, ports, parentPort);
+}
+
+module.exports = {
+  prepareMain,
+  prepareWorker,
+  /** @type {(error: unknown, trace?: string) => void} */
+  uncaught: (error, trace) => require('../process/exceptions').uncaught(error, 'uncaughtException', trace),
+  /** @type {(handledLate: Promise<unknown>[], unhandled: Promise<unknown>[]) => void} */
+  judgeRejections: (handledLate, unhandled) => require('../process/rejections').judge(handledLate, unhandled),
+  /** @type {(specifier: string, base: string, type?: string) => string} */
+  resolveImport: (specifier, base, type) => require('../module/esm').resolveImport(specifier, base, type),
+  /** @type {(name: string) => [string, object]} */
+  loadImport: (name) => require('../module/esm').loadImport(name),
+};

@@ -1,0 +1,52 @@
+// Gives `error.stack` V8's form: a heading that is made when it is first read, and then the script's own frames.
+
+const engineStack = Object.getOwnPropertyDescriptor(Error.prototype, 'stack').get;
+const { captureStackTrace } = Error;
+const { toString } = Error.prototype;
+
+/**
+ * The script's frames in a trace of the engine's, each as "\n    at ...".
+ * @type {(trace: unknown) => string}
+ */
+function framesOf(trace) {
+  const lines = typeof trace === 'string' ? trace.split('\n') : [];
+  const ofScript = lines.filter((line) => line.startsWith('    at ') && !/\((native\)$|phaseloop[:-])/.test(line));
+  return ofScript.map((line) => `\n${line.replace(/<anonymous> \((.*)\)$/, '$1')}`).join('');
+}
+
+/** A script that has set `prepareStackTrace` gets what that made. */
+const headed = (error, trace) => (Error.prepareStackTrace ? trace : toString.call(error) + framesOf(trace));
+
+function setStack(error, value) {
+  Reflect.defineProperty(error, 'stack', { value, writable: true, configurable: true });
+  return value;
+}
+
+Object.defineProperty(Error.prototype, 'stack', {
+  get() {
+    return Error.isError(this) ? setStack(this, headed(this, engineStack.call(this))) : undefined;
+  },
+  set(value) {
+    setStack(this, value);
+  },
+});
+
+Error.captureStackTrace = function capture(target, above) {
+  captureStackTrace(target, typeof above === 'function' ? above : capture);
+  const { stack: trace } = /** @type {any} */ (target);
+  const get = () => setStack(target, headed(target, trace));
+  const set = (value) => void setStack(target, value);
+  Object.defineProperty(target, 'stack', { get, set, configurable: true });
+};
+
+// The engine gives a DOMException a stack of its own, with no heading.
+globalThis.DOMException = new Proxy(DOMException, {
+  construct(Class, args, Subclass) {
+    const error = Reflect.construct(Class, args, Subclass);
+    setStack(error, headed(error, error.stack));
+    return error;
+  },
+});
+DOMException.prototype.constructor = DOMException;
+
+module.exports = { framesOf };

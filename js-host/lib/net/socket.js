@@ -1,0 +1,291 @@
+// A connection, as a duplex stream over a handle of the loop.
+
+const { Buffer } = require('../buffer');
+const check = require('../internal/check');
+const { coded, notSupported, outOfRange } = require('../internal/errors');
+const { callError, failureOf } = require('../internal/system_error');
+const native = require('../native');
+const { Duplex } = require('../stream/duplex');
+const { revive } = require('../stream/lifecycle');
+const timers = require('../timers');
+const { describeAddress } = require('./address');
+const { Connecting, connectArguments } = require('./connecting');
+const { sendChunk } = require('./send');
+
+/** An option: a handle that is open already, or null for one that failed to open. */
+const HANDLE = Symbol('handle');
+/** An option: what to call when the socket is destroyed. */
+const ON_DESTROY = Symbol('onDestroy');
+
+const closedError = () => coded(Error, 'ERR_SOCKET_CLOSED', 'Socket is closed');
+
+class Socket extends Duplex {
+  #handle;
+  /** @type {InstanceType<typeof Connecting> | undefined} */
+  #connecting;
+  /** Whether there is, or was to be, a handle. Its `close` event then belongs to the close phase. */
+  #wasOpened = false;
+  #addresses;
+  #tally;
+  #idleTimer;
+  #onDestroy;
+  #settings;
+  #hasRef = true;
+  #isReading = false;
+  #peerHasEnded = false;
+  #bytesSent = 0;
+  connecting = false;
+  bytesRead = 0;
+  /** @type {any} */
+  server = null;
+
+  /** @param {Record<string | symbol, any>} [options] */
+  constructor(options = {}) {
+    for (const name of ['fd', 'onread', 'blockList']) {
+      if (options[name] !== undefined) throw notSupported(`The option '${name}' of net.Socket`);
+    }
+    const { allowHalfOpen = false, highWaterMark, readable, writable, signal } = options;
+    super({ allowHalfOpen, highWaterMark, readable, writable, signal, emitClose: false, decodeStrings: false });
+    const { noDelay, keepAlive, keepAliveInitialDelay = 0 } = options;
+    this.#settings = { noDelay, keepAlive, keepAliveInitialDelay };
+    this.#onDestroy = options[ON_DESTROY];
+    this.#wasOpened = HANDLE in options;
+    this.connecting = options[HANDLE] === null;
+    if (!options[HANDLE]) return;
+    this.#attach(options[HANDLE], readable !== false);
+    if (options.pauseOnConnect) this.pause();
+    else if (readable !== false) this.read(0);
+  }
+
+  #attach(handle, isReadable) {
+    this.#handle = handle;
+    this.#addresses = native.addresses(handle)?.map(describeAddress);
+    this.#tally ??= native.newTally(this.#addresses ? 'TCPSocketWrap' : 'PipeWrap');
+    const onData = (bytes) => {
+      this.bytesRead += bytes.byteLength;
+      this.#idleTimer?.refresh();
+      if (!this.push(Buffer.from(bytes))) this.#setReading(false);
+    };
+    const onEnd = () => {
+      this.#peerHasEnded = true;
+      this.push(null);
+      this.read(0);
+    };
+    // Node does not read such a socket, and so learns of an error only by writing.
+    const onError = (failure) => isReadable && this.#handle === handle && this.destroy(callError(failure, 'read'));
+    native.watchStream(handle, onData, onEnd, onError);
+    this.#setReading(this.#isReading);
+    const { noDelay, keepAlive, keepAliveInitialDelay } = this.#settings;
+    if (noDelay) this.setNoDelay();
+    if (keepAlive) this.setKeepAlive(true, keepAliveInitialDelay);
+  }
+
+  /** As in Node, a socket that is not being read does not hold the loop. */
+  #setReading(isReading) {
+    this.#isReading = isReading;
+    if (this.#tally) native.setCounted(this.#tally, this.#hasRef);
+    if (!this.#handle) return;
+    native.setReading(this.#handle, isReading);
+    native.refStream(this.#handle, isReading && this.#hasRef);
+  }
+
+  /** @type {(...args: any[]) => this} */
+  connect(...args) {
+    const [options, listener] = connectArguments(args);
+    if (this.destroyed) this[revive]();
+    if (this.#handle || this.connecting) {
+      const error = callError(failureOf(this.connecting ? 'EALREADY' : 'EISCONN'), 'connect');
+      process.nextTick(() => this.destroy(error));
+      return this;
+    }
+    this.#connecting = new Connecting(this, options, (error, handle) => this.#connected(error, handle));
+    if (listener) this.once('connect', listener);
+    for (const name of Object.keys(this.#settings)) this.#settings[name] = options[name] ?? this.#settings[name];
+    this.#tally = native.newTally(options.path ? 'PipeWrap' : 'TCPSocketWrap');
+    this.#peerHasEnded = false;
+    this.#wasOpened = this.connecting = true;
+    this.#idleTimer?.refresh();
+    return this;
+  }
+
+  #connected(error, handle) {
+    this.connecting = false;
+    if (error) return void this.destroy(error);
+    this.#attach(handle, true);
+    this.#idleTimer?.refresh();
+    this.emit('connect');
+    this.emit('ready');
+    if (!this.isPaused()) this.read(0);
+  }
+
+  _read() {
+    if (!this.#isReading) this.#setReading(true);
+  }
+
+  /** @type {(chunk: any, encoding?: any, callback?: any) => boolean} */
+  write(chunk, encoding, callback) {
+    if (!this.#peerHasEnded || !this.writableEnded || this.allowHalfOpen) return super.write(chunk, encoding, callback);
+    const error = coded(Error, 'EPIPE', 'This socket has been ended by the other party');
+    const done = [encoding, callback].find((arg) => typeof arg === 'function');
+    if (done) process.nextTick(done, error);
+    this.destroy(error);
+    return false;
+  }
+
+  _write(chunk, encoding, done) {
+    if (this.connecting) {
+      const refuse = () =>
+        done(
+          coded(Error, 'ERR_SOCKET_CLOSED_BEFORE_CONNECTION', 'Socket closed before the connection was established'),
+        );
+      this.once('close', refuse).once('connect', () => this.off('close', refuse)._write(chunk, encoding, done));
+      return;
+    }
+    if (!this.#handle) return done(closedError());
+    this.#idleTimer?.refresh();
+    const length = Buffer.byteLength(chunk, encoding);
+    sendChunk(
+      (data) => (native.send(this.#handle, data) > 0 ? this.#handle : undefined),
+      chunk,
+      encoding,
+      (error) => {
+        if (!error) this.#bytesSent += length;
+        if (!this.destroyed) this.#idleTimer?.refresh();
+        done(error?.code === 'ECONNRESET' && !this.readable ? callError(failureOf('EPIPE'), 'write') : error);
+      },
+    );
+  }
+
+  _writev(chunks, done) {
+    const bytes = chunks.map(({ chunk, encoding }) =>
+      typeof chunk === 'string' ? Buffer.from(chunk, encoding) : chunk,
+    );
+    this._write(Buffer.concat(bytes), 'buffer', done);
+  }
+
+  _final(done) {
+    if (this.connecting) this.once('connect', () => this._final(done));
+    else if (this.#handle) native.endStream(this.#handle, done);
+    else done();
+  }
+
+  _destroy(error, done) {
+    const [handle, tally] = [this.#handle, this.#tally];
+    const emitClose = () => {
+      if (tally) native.setCounted(tally, false);
+      this.emit('close', Boolean(error));
+    };
+    this.#connecting?.abandon();
+    timers.clearTimeout(this.#idleTimer);
+    this.#handle = this.#tally = this.#connecting = undefined;
+    this.connecting = this.#isReading = false;
+    if (handle) native.closeStream(handle, emitClose);
+    else if (this.#wasOpened) native.queueCloseCallback(emitClose);
+    done(error);
+    if (!this.#wasOpened) process.nextTick(() => this.emit('close'));
+    this.#wasOpened = false;
+    this.#onDestroy?.();
+    this.#onDestroy = undefined;
+  }
+
+  /** @type {() => void} */
+  destroySoon() {
+    if (this.writable) this.end();
+    if (this.writableFinished) this.destroy();
+    else this.once('finish', () => this.destroy());
+  }
+
+  /** @type {() => this} */
+  resetAndDestroy() {
+    if (this.connecting) return this.once('connect', () => this.resetAndDestroy());
+    if (!this.#handle) return this.destroy(closedError());
+    if (!this.#addresses) throw coded(TypeError, 'ERR_INVALID_HANDLE_TYPE', 'This handle type cannot be sent');
+    native.reset(this.#handle);
+    return this.destroy();
+  }
+
+  /** @type {(timeout: number, callback?: Function) => this} */
+  setTimeout(timeout, callback) {
+    if (this.destroyed) return this;
+    if (check.number(timeout, 'msecs') < 0 || !Number.isFinite(timeout)) {
+      throw outOfRange('msecs', 'a non-negative finite number', timeout);
+    }
+    if (callback !== undefined) this[timeout === 0 ? 'off' : 'once']('timeout', check.func(callback, 'callback'));
+    this.timeout = timeout;
+    timers.clearTimeout(this.#idleTimer);
+    const millis = Math.min(timeout, 2 ** 31 - 1);
+    this.#idleTimer = timeout === 0 ? undefined : timers.setTimeout(() => this.emit('timeout'), millis).unref();
+    return this;
+  }
+
+  /** @type {(noDelay?: boolean) => this} */
+  setNoDelay(noDelay = true) {
+    this.#settings.noDelay = noDelay;
+    if (this.#handle) native.setNoDelay(this.#handle, Boolean(noDelay));
+    return this;
+  }
+
+  /** @type {(keepAlive?: boolean, initialDelay?: number) => this} */
+  setKeepAlive(keepAlive = false, initialDelay = 0) {
+    Object.assign(this.#settings, { keepAlive, keepAliveInitialDelay: initialDelay });
+    const seconds = initialDelay >= 1000 ? (initialDelay / 1000) >>> 0 : 7200;
+    if (this.#handle) native.setKeepAlive(this.#handle, keepAlive ? seconds : undefined);
+    return this;
+  }
+
+  /** @type {() => this} */
+  ref() {
+    this.#hasRef = true;
+    this.#setReading(this.#isReading);
+    return this;
+  }
+
+  /** @type {() => this} */
+  unref() {
+    this.#hasRef = false;
+    this.#setReading(this.#isReading);
+    return this;
+  }
+
+  /** @type {() => { address?: string, family?: string, port?: number }} */
+  address() {
+    return { ...(this.#handle && this.#addresses?.[0]) };
+  }
+
+  /** @type {boolean} */
+  get pending() {
+    return !this.#handle;
+  }
+
+  /** @type {'opening' | 'open' | 'readOnly' | 'writeOnly' | 'closed'} */
+  get readyState() {
+    if (this.connecting) return 'opening';
+    if (this.readable) return this.writable ? 'open' : 'readOnly';
+    return this.writable ? 'writeOnly' : 'closed';
+  }
+
+  /** @type {number} */
+  get bytesWritten() {
+    return this.#bytesSent + this.writableLength;
+  }
+
+  /** @type {number | undefined} */
+  get bufferSize() {
+    return this.#wasOpened ? this.writableLength : undefined;
+  }
+
+  static {
+    for (const [end, side] of ['local', 'remote'].entries()) {
+      for (const part of ['Address', 'Family', 'Port']) {
+        Object.defineProperty(this.prototype, side + part, {
+          get() {
+            return this.#addresses?.[end][part.toLowerCase()];
+          },
+          enumerable: true,
+        });
+      }
+    }
+  }
+}
+
+module.exports = { HANDLE, ON_DESTROY, Socket };

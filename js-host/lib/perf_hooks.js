@@ -1,0 +1,17 @@
+// `performance`, on the loop's clock.
+
+const { absent } = require('./internal/errors');
+
+const uptime = require('./process').uptime;
+
+const performance = {
+  /** @type {() => number} */
+  now: () => uptime() * 1000,
+  timeOrigin: Date.now() - uptime() * 1000,
+  ...absent('performance', ['mark', 'measure', 'timerify', 'eventLoopUtilization', 'getEntries', 'getEntriesByName']),
+};
+
+module.exports = {
+  performance,
+  ...absent('perf_hooks', ['PerformanceObserver', 'createHistogram', 'monitorEventLoopDelay']),
+};

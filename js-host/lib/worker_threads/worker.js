@@ -1,0 +1,167 @@
+// A worker, as its parent sees it.
+//
+// Beside the port that scripts use there is a service port, on which the worker sends its output and its fate.
+
+const { Buffer } = require('../buffer');
+const EventEmitter = require('../events');
+const check = require('../internal/check');
+const { absent, coded, invalidArgType, notSupported } = require('../internal/errors');
+const { defineLazily } = require('../internal/lazy');
+const standardOutput = require('../internal/standard_output');
+const { attempt } = require('../internal/system_error');
+const native = require('../native');
+const path = require('../path');
+const { fromMessage, toMessage } = require('./port');
+
+/** @type {Map<unknown, unknown>} What `setEnvironmentData` has been given. Each new worker gets a copy. */
+const environmentData = new Map();
+
+/** @type {(filename: any, isSource?: boolean) => { file?: string, source?: string }} */
+function scriptOf(filename, isSource) {
+  if (isSource) return { source: check.string(filename, 'filename') };
+  if (filename?.protocol === 'data:') throw notSupported("A 'data:' URL as a worker's script");
+  if (filename?.href) return { file: require('../url').fileURLToPath(filename) };
+  if (typeof filename !== 'string') throw invalidArgType('filename', 'of type string or an instance of URL', filename);
+  if (/^\.{0,2}\//.test(filename)) return { file: path.resolve(filename) };
+  const rule =
+    "The worker script or module filename must be an absolute path or a relative path starting with './' or '../'.";
+  throw coded(TypeError, 'ERR_WORKER_PATH', `${rule} Received "${filename}"`);
+}
+
+function variablesOf(env) {
+  if (typeof env === 'symbol') throw notSupported('worker_threads.SHARE_ENV');
+  return Object.entries(check.object(env ?? process.env, 'options.env')).map(([name, value]) => [name, `${value}`]);
+}
+
+class Worker extends EventEmitter {
+  /** Undefined once it has exited. */
+  #handle;
+  #port;
+  #service;
+  #tally;
+  /** @type {{ error: unknown } | undefined} Kept until the exit, so that it follows the messages. */
+  #fate;
+  #outputs = [];
+  #isCaptured;
+  /** @type {any} */
+  stdin = null;
+  resourceLimits = {};
+
+  /** @param {any} filename @param {Record<string, any>} [options] */
+  constructor(filename, options = {}) {
+    super();
+    const { workerData, transferList = [], argv = [], execArgv = process.execArgv } = check.object(options, 'options');
+    const script = scriptOf(filename, options.eval);
+    const args = [script.file ?? '[worker eval]', ...check.array(argv, 'options.argv').map(String)];
+    const surroundings = [check.array(execArgv, 'options.execArgv').map(String), args, variablesOf(options.env)];
+    this.threadName = check.string(options.name ?? '', 'options.name');
+    const start = {
+      ...script,
+      workerData,
+      environmentData,
+      threadName: this.threadName,
+      hasStdin: Boolean(options.stdin),
+    };
+    const [plain, ports] = toMessage(start, transferList);
+    const [service, theirs] = native.newChannel();
+    this.threadId = native.nextThreadId();
+    const settings = /** @type {any} */ ([
+      [this.threadId, ...surroundings, plain],
+      [theirs, ...ports],
+    ]);
+    this.#handle = attempt('start a worker', () =>
+      native.startWorker(settings, (failure, code) => this.#exited(failure, code)),
+    );
+    [this.#port, this.#service] = [native.workerPort(this.#handle), service];
+    this.#tally = native.newTally('MessagePort');
+    native.watchPort(this.#port, (message) => this.emit('message', fromMessage(message).data), undefined);
+    native.watchPort(service, (message) => this.#serve(fromMessage(message).data), undefined);
+    native.refPort(service, false);
+    this.#isCaptured = [false, options.stdout, options.stderr];
+    defineLazily(this, { stdout: () => this.#output(1), stderr: () => this.#output(2) }, false);
+    if (options.stdin) this.stdin = this.#input();
+    process.nextTick(() => process.emit('worker', this));
+  }
+
+  #output(fd) {
+    const { Readable } = require('../stream/readable');
+    if (!this.#outputs[fd]) {
+      this.#outputs[fd] = new Readable({ read() {} });
+      if (!this.#handle) this.#outputs[fd].push(null);
+    }
+    return this.#outputs[fd];
+  }
+
+  #input() {
+    const { Writable } = require('../stream/writable');
+    const post = (data, done) => done(void native.post(this.#service, toMessage(data)));
+    return new Writable({
+      write: (chunk, _, done) => post(Uint8Array.from(chunk), done),
+      final: (done) => post(null, done),
+    });
+  }
+
+  #serve([kind, value, details]) {
+    if (kind === 'online') this.emit('online');
+    else if (kind === 'error') this.#fate = { error: details ? Object.assign(value, details) : value };
+    else {
+      const data = typeof value === 'string' ? value : Buffer.from(value);
+      if (!this.#isCaptured[kind]) standardOutput.write(kind, data);
+      if (this.#isCaptured[kind] || this.#outputs[kind]) this.#output(kind).push(data);
+    }
+  }
+
+  #exited(failure, code = 1) {
+    this.#handle = undefined;
+    this.threadId = -1;
+    native.setCounted(this.#tally, false);
+    [this.#port, this.#service].forEach(native.closePort);
+    this.#outputs.forEach((output) => output.push(null));
+    if (failure)
+      this.#fate = {
+        error: coded(Error, 'ERR_WORKER_INIT_FAILED', `Worker initialization failure: ${failure.detail}`),
+      };
+    if (!this.#fate) return this.emit('exit', code);
+    // A callback of its own, so that the error's drain comes first, and an exception does not keep it away.
+    native.queueCloseCallback(() => this.emit('exit', code));
+    return this.emit('error', this.#fate.error);
+  }
+
+  /** @type {(value: unknown, transfer?: any) => void} */
+  postMessage(value, transfer) {
+    if (this.#handle) native.post(this.#port, toMessage(value, transfer));
+  }
+
+  /** @type {() => Promise<number | undefined>} */
+  terminate() {
+    if (!this.#handle) return Promise.resolve(undefined);
+    this.ref();
+    native.terminate(this.#handle);
+    return new Promise((resolve) => this.once('exit', resolve));
+  }
+
+  /** @type {() => Promise<void>} */
+  async [Symbol.asyncDispose]() {
+    await this.terminate();
+  }
+
+  #setRef(hasRef) {
+    if (!this.#handle) return;
+    native.refWorker(this.#handle, hasRef);
+    native.setCounted(this.#tally, hasRef);
+  }
+
+  /** @type {() => void} */
+  ref() {
+    this.#setRef(true);
+  }
+
+  /** @type {() => void} */
+  unref() {
+    this.#setRef(false);
+  }
+}
+
+Object.assign(Worker.prototype, absent('Worker', ['cpuUsage', 'getHeapSnapshot', 'getHeapStatistics']));
+
+module.exports = { Worker, environmentData };

@@ -1,0 +1,130 @@
+//! The calls into QuickJS that rquickjs has no safe form of.
+
+mod serial;
+mod shared_memory;
+
+pub(crate) use serial::Serialized;
+pub(crate) use shared_memory::share_memory;
+
+use rquickjs::{Ctx, Error, Exception, FromJs, Promise, Result, TypedArray, Value, qjs};
+use std::{ptr, slice};
+
+/// Takes a value that the engine has just returned, or its exception.
+///
+/// # Safety
+/// `raw` must be a reference that the caller owns, to a value of this context.
+unsafe fn returned<'js>(ctx: &Ctx<'js>, raw: qjs::JSValue) -> Result<Value<'js>> {
+    // SAFETY: the caller's promise.
+    let value = unsafe { Value::from_raw(ctx.clone(), raw) };
+    if value.is_exception() { Err(Error::Exception) } else { Ok(value) }
+}
+
+/// Runs the oldest promise job, if there is one.
+pub(crate) fn run_job(ctx: &Ctx<'_>) -> Result<()> {
+    // SAFETY: the context is live, and is the only one of its runtime, so the one that is reported needs no care.
+    let outcome = unsafe { qjs::JS_ExecutePendingJob(qjs::JS_GetRuntime(ctx.as_raw().as_ptr()), &mut ptr::null_mut()) };
+    if outcome < 0 { Err(Error::Exception) } else { Ok(()) }
+}
+
+/// Takes the frames that the engine noted at the first throw or `new Error` since the last `catch`.
+pub(crate) fn take_trace<'js>(ctx: &Ctx<'js>) -> Value<'js> {
+    const TAKE_BACK_TRACE: i32 = 2;
+    let mut trace = qjs::JS_UNDEFINED;
+    // SAFETY: that command takes a context, and a place to which it moves a value of that context.
+    unsafe {
+        qjs::js_std_cmd(TAKE_BACK_TRACE, ctx.as_raw().as_ptr(), &raw mut trace);
+        Value::from_raw(ctx.clone(), trace)
+    }
+}
+
+/// Throws what no `catch` or `finally` sees.
+pub(crate) fn interrupt(ctx: &Ctx<'_>) -> Error {
+    Exception::throw_internal(ctx, "the script has been stopped");
+    let error = ctx.catch();
+    // SAFETY: both are live, and the value is only borrowed.
+    unsafe { qjs::JS_SetUncatchableError(ctx.as_raw().as_ptr(), error.as_raw()) };
+    ctx.throw(error)
+}
+
+/// The name of an object's class, or an empty string.
+pub(crate) fn class_of<'js>(ctx: Ctx<'js>, value: Value<'js>) -> Result<Value<'js>> {
+    if value.is_proxy() || !value.is_object() {
+        return rquickjs::String::from_str(ctx, if value.is_proxy() { "Proxy" } else { "" }).map(Into::into);
+    }
+    let context = ctx.as_raw().as_ptr();
+    // SAFETY: the value is a live object, so its class is registered. The atom is ours to free, and the string to keep.
+    unsafe {
+        let atom = qjs::JS_GetClassName(qjs::JS_GetRuntime(context), qjs::JS_GetClassID(value.as_raw()));
+        let name = qjs::JS_AtomToString(context, atom);
+        qjs::JS_FreeAtom(context, atom);
+        returned(&ctx, name)
+    }
+}
+
+/// A promise's value or reason. Looking does not count as handling it.
+pub(crate) fn promise_result<'js>(promise: &Promise<'js>) -> Result<Value<'js>> {
+    // SAFETY: the promise is live, and the engine gives a new reference.
+    unsafe { returned(promise.ctx(), qjs::JS_PromiseResult(promise.ctx().as_raw().as_ptr(), promise.as_raw())) }
+}
+
+/// The units of a string, lone surrogates included.
+pub(crate) fn to_utf16(text: &rquickjs::String<'_>) -> Result<Vec<u16>> {
+    let (context, mut len) = (text.ctx().as_raw().as_ptr(), 0);
+    // SAFETY: the string is live. The engine gives `len` units or null, and they are copied before they are freed.
+    unsafe {
+        let units = qjs::JS_ToCStringLenUTF16(context, &mut len, text.as_raw());
+        if units.is_null() {
+            return Err(Error::Exception);
+        }
+        let copy = slice::from_raw_parts(units, len as usize).to_vec();
+        qjs::JS_FreeCStringUTF16(context, units);
+        Ok(copy)
+    }
+}
+
+pub(crate) fn from_utf16<'js>(ctx: &Ctx<'js>, units: &[u16]) -> Result<Value<'js>> {
+    // SAFETY: the engine copies that many units.
+    unsafe { returned(ctx, qjs::JS_NewStringUTF16(ctx.as_raw().as_ptr(), units.as_ptr(), units.len() as _)) }
+}
+
+/// The content of a `Uint8Array`. A detached one is empty.
+pub(crate) struct Bytes<'js>(TypedArray<'js, u8>);
+
+impl Bytes<'_> {
+    /// `read` must not run script code, which it cannot do unless it is given the context.
+    pub(crate) fn with<T>(&self, read: impl FnOnce(&[u8]) -> T) -> T {
+        // SAFETY: only script code can detach or resize the buffer. Another thread may write to a shared one, in which
+        // case the script has asked for bytes that make no sense.
+        let bytes = unsafe { self.0.as_bytes() };
+        if bytes.is_none() {
+            self.0.ctx().catch();
+        }
+        read(bytes.unwrap_or_default())
+    }
+
+    pub(crate) fn to_vec(&self) -> Vec<u8> {
+        self.with(<[u8]>::to_vec)
+    }
+
+    /// Where the first byte is.
+    pub(crate) fn address(&self) -> usize {
+        self.with(|bytes| bytes.as_ptr().addr())
+    }
+}
+
+impl<'js> FromJs<'js> for Bytes<'js> {
+    fn from_js(ctx: &Ctx<'js>, value: Value<'js>) -> Result<Self> {
+        TypedArray::from_js(ctx, value).map(Self)
+    }
+}
+
+/// What the engine has allocated, and how much of that is in buffers.
+pub(crate) fn heap_bytes(ctx: Ctx<'_>) -> Vec<f64> {
+    // SAFETY: the runtime is live, and the report is plain numbers, which it fills in.
+    let usage = unsafe {
+        let mut usage: qjs::JSMemoryUsage = std::mem::zeroed();
+        qjs::JS_ComputeMemoryUsage(qjs::JS_GetRuntime(ctx.as_raw().as_ptr()), &mut usage);
+        usage
+    };
+    vec![usage.malloc_size as f64, usage.binary_object_size as f64]
+}

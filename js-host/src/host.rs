@@ -1,0 +1,165 @@
+//! One thread's script engine, as a part of its loop.
+
+use crate::callback::Callback;
+use crate::native::{self, Message};
+use crate::{engine, modules};
+use phaseloop::worker::Port;
+use phaseloop::{Engine, embed};
+use rquickjs::function::IntoArgs;
+use rquickjs::{CatchResultExt, Context, Ctx, Exception, FromJs, Function, Object, Persistent, Runtime, Value};
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::io::{self, Write};
+use std::rc::{Rc, Weak};
+
+/// The most stack that a script may use. That is about as many calls deep as Node goes.
+const DEEPEST_STACK: usize = 6 << 20;
+
+/// Node's status for an exception in the handling of an exception.
+const HANDLER_FAILED: i32 = 7;
+
+thread_local! {
+    static CURRENT: RefCell<Weak<Host>> = const { RefCell::new(Weak::new()) };
+}
+
+/// What a thread is to run.
+pub(crate) enum Role {
+    Main { options: Vec<String>, command: Vec<String> },
+    Worker { settings: Message, parent: Port<Message> },
+}
+
+pub(crate) struct Host {
+    /// What `internal/hooks` exports.
+    hooks: OnceCell<Persistent<Object<'static>>>,
+    rejections: RefCell<Rejections>,
+    pub(crate) state: native::State,
+    /// Last, because the values above belong to it.
+    context: Context,
+}
+
+/// The promises that were rejected with no handler, or that got one too late, since they were last judged.
+#[derive(Default)]
+struct Rejections {
+    unhandled: HashMap<Persistent<Value<'static>>, u64>,
+    handled_late: Vec<Persistent<Value<'static>>>,
+    count: u64,
+}
+
+impl Host {
+    /// Runs a script as the current callback of the current loop, which keeps the host.
+    pub(crate) fn start(role: Role, stack_size: usize) -> io::Result<Rc<Self>> {
+        let cannot_start = |error: String| io::Error::other(format!("cannot start the engine: {error}"));
+        let context = new_context(stack_size).map_err(|error| cannot_start(error.to_string()))?;
+        let (hooks, rejections, state) = Default::default();
+        let host = Rc::new(Self { hooks, rejections, state, context });
+        CURRENT.set(Rc::downgrade(&host));
+        embed::set_engine(host.clone());
+        let main = host.context.with(|ctx| host.set_up(&ctx, role).catch(&ctx).map_err(|error| error.to_string()));
+        match main {
+            Ok(main) => main.call(()),
+            Err(_) if embed::is_stopping() => {}
+            Err(error) => return Err(cannot_start(error)),
+        }
+        Ok(host)
+    }
+
+    /// The host of the script that is running.
+    pub(crate) fn current() -> Rc<Self> {
+        CURRENT.with_borrow(Weak::upgrade).expect("a script runs only while its host exists")
+    }
+
+    fn set_up(&self, ctx: &Ctx<'_>, role: Role) -> rquickjs::Result<Callback> {
+        _ = self.hooks.set(Persistent::save(ctx, modules::load_hooks(ctx, native::exports(ctx)?)?));
+        match role {
+            Role::Main { options, command } => self.hook(ctx, "prepareMain", (options, command)),
+            Role::Worker { settings, parent } => {
+                self.hook(ctx, "prepareWorker", (settings, native::Handle::new(parent)))
+            }
+        }
+    }
+
+    /// Calls a function of `internal/hooks`.
+    pub(crate) fn hook<'js, T: FromJs<'js>>(
+        &self,
+        ctx: &Ctx<'js>,
+        name: &str,
+        arguments: impl IntoArgs<'js>,
+    ) -> rquickjs::Result<T> {
+        let hooks = self.hooks.get().ok_or(rquickjs::Error::Unknown)?.clone().restore(ctx)?;
+        hooks.get::<_, Function<'js>>(name)?.call(arguments)
+    }
+
+    /// Runs script code for the loop. What it throws is an uncaught exception.
+    pub(crate) fn enter(&self, run: impl FnOnce(&Ctx<'_>) -> rquickjs::Result<()>) {
+        if !embed::is_stopping() {
+            self.context.with(|ctx| {
+                engine::take_trace(&ctx);
+                run(&ctx).unwrap_or_else(|error| self.uncaught(&ctx, error));
+            });
+        }
+    }
+
+    #[cold]
+    fn uncaught(&self, ctx: &Ctx<'_>, error: rquickjs::Error) {
+        if !error.is_exception() {
+            Exception::throw_internal(ctx, &error.to_string());
+        }
+        let (thrown, trace) = (ctx.catch(), engine::take_trace(ctx));
+        if embed::is_stopping() {
+            return;
+        }
+        // Not even the report could be made, perhaps because the script has broken what it needs.
+        if let Err(error) = self.hook::<()>(ctx, "uncaught", (thrown, trace)).catch(ctx)
+            && !embed::is_stopping()
+        {
+            _ = writeln!(io::stderr(), "{error}");
+            phaseloop::exit(HANDLER_FAILED);
+        }
+    }
+
+    fn track_rejection<'js>(&self, ctx: &Ctx<'js>, promise: Value<'js>, is_handled: bool) {
+        let (promise, rejections) = (Persistent::save(ctx, promise), &mut *self.rejections.borrow_mut());
+        if !is_handled {
+            rejections.count += 1;
+            rejections.unhandled.insert(promise, rejections.count);
+        } else if rejections.unhandled.remove(&promise).is_none() {
+            rejections.handled_late.push(promise);
+        }
+    }
+}
+
+impl Engine for Host {
+    fn run_job(&self) -> bool {
+        let has_job = self.context.runtime().is_job_pending();
+        if has_job {
+            self.enter(engine::run_job);
+        }
+        has_job
+    }
+
+    fn on_quiet(&self) -> bool {
+        let Rejections { unhandled, handled_late, .. } = self.rejections.take();
+        if unhandled.is_empty() && handled_late.is_empty() {
+            return false;
+        }
+        let mut unhandled = Vec::from_iter(unhandled);
+        unhandled.sort_by_key(|&(_, number)| number);
+        let unhandled = Vec::from_iter(unhandled.into_iter().map(|(promise, _)| promise));
+        self.enter(|ctx| self.hook(ctx, "judgeRejections", (handled_late, unhandled)));
+        true
+    }
+}
+
+fn new_context(stack_size: usize) -> rquickjs::Result<Context> {
+    let runtime = Runtime::new()?;
+    // The rest is for native functions, which the engine does not check.
+    runtime.set_max_stack_size((stack_size / 4 * 3).min(DEEPEST_STACK));
+    runtime.set_interrupt_handler(Some(Box::new(embed::is_stopping)));
+    runtime.set_loader(modules::Imports, modules::Imports);
+    runtime.set_host_promise_rejection_tracker(Some(Box::new(|ctx, promise, _, is_handled| {
+        Host::current().track_rejection(&ctx, promise, is_handled);
+    })));
+    let context = Context::full(&runtime)?;
+    engine::share_memory(&context);
+    Ok(context)
+}

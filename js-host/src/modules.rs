@@ -1,0 +1,80 @@
+//! Where code comes from: the built-in modules from bytecode, and imports from what `internal/esm` says.
+
+use crate::host::Host;
+use crate::native::{Exports, OrThrow, Text};
+use rquickjs::context::EvalOptions;
+use rquickjs::convert::List;
+use rquickjs::loader::{ImportAttributes, Loader, Resolver};
+use rquickjs::{Ctx, Function, Module, Object, Promise, Result, Value};
+
+/// The path of each file in `lib`, without `.js`, and its bytecode.
+static BUILTINS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/builtins.rs"));
+
+pub(crate) fn install(exports: &Exports<'_>) -> Result<()> {
+    exports.add("loadBuiltin", load_builtin)?;
+    exports.add("readSource", read_source)?;
+    exports.add("evaluateScript", evaluate_script)?;
+    exports.add("evaluateModule", evaluate_module)
+}
+
+/// Starts the registry of built-in modules, which needs none but `native`, and asks it for the hooks.
+pub(crate) fn load_hooks<'js>(ctx: &Ctx<'js>, native: Object<'js>) -> Result<Object<'js>> {
+    let module = Object::new(ctx.clone())?;
+    let require_native = ctx.eval::<Function<'js>, _>("(native) => () => native")?.call::<_, Value<'js>>((native,))?;
+    load_builtin(ctx.clone(), "internal/registry".into())?.call::<_, ()>((module.clone(), require_native))?;
+    module.get::<_, Object<'js>>("exports")?.get::<_, Function<'js>>("builtin")?.call(("internal/hooks",))
+}
+
+fn load_builtin(ctx: Ctx<'_>, id: String) -> Result<Function<'_>> {
+    let (_, bytecode) = BUILTINS.iter().find(|(known, _)| *known == id).ok_or(rquickjs::Error::new_loading(id))?;
+    // SAFETY: the build script wrote it with this version of the engine.
+    unsafe { Module::load(ctx, bytecode) }?.eval()?.0.get("default")
+}
+
+/// A byte-order mark names the encoding, and is dropped.
+fn read_source(Text(path): Text) -> OrThrow<String> {
+    OrThrow(phaseloop::fs::blocking::read(path).map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into()))
+}
+
+fn evaluate_script(ctx: Ctx<'_>, Text(source): Text, Text(filename): Text) -> Result<Value<'_>> {
+    let mut options = EvalOptions::default();
+    (options.strict, options.filename) = (false, Some(filename));
+    ctx.eval_with_options(source, options)
+}
+
+/// Runs a module that no other has asked for. Gives the promise of its end, and its namespace.
+fn evaluate_module<'js>(
+    ctx: Ctx<'js>,
+    Text(name): Text,
+    Text(source): Text,
+) -> Result<List<(Promise<'js>, Object<'js>)>> {
+    let (module, promise) = Module::declare(ctx, name, source)?.eval()?;
+    Ok(List((promise, module.namespace()?)))
+}
+
+pub(crate) struct Imports;
+
+impl Resolver for Imports {
+    fn resolve<'js>(
+        &mut self,
+        ctx: &Ctx<'js>,
+        base: &str,
+        specifier: &str,
+        attributes: Option<ImportAttributes<'js>>,
+    ) -> Result<String> {
+        let kind = attributes.map(|attributes| attributes.get_type()).transpose()?.flatten();
+        Host::current().hook(ctx, "resolveImport", (specifier, base, kind)).map(|Text(name)| name)
+    }
+}
+
+impl Loader for Imports {
+    fn load<'js>(&mut self, ctx: &Ctx<'js>, name: &str, _: Option<ImportAttributes<'js>>) -> Result<Module<'js>> {
+        let List((Text(source), meta)): List<(Text, Object<'js>)> = Host::current().hook(ctx, "loadImport", (name,))?;
+        let module = Module::declare(ctx.clone(), name, source)?;
+        for entry in meta.props::<String, Value<'js>>() {
+            let (key, value) = entry?;
+            module.meta()?.set(key, value)?;
+        }
+        Ok(module)
+    }
+}

@@ -1,0 +1,178 @@
+//! Child processes.
+
+use super::convert::{OrThrow, Word, or_throw, to_js};
+use super::{Exports, Failure, Handle, Js, files};
+use crate::callback::Callback;
+use nix::errno::Errno;
+use phaseloop::os::unix::{Descriptor, UnixStream};
+use phaseloop::process::{Child, Command, ExitStatus, Stdio};
+use phaseloop::signal::Signal;
+use rquickjs::convert::List;
+use rquickjs::{Ctx, FromJs, IntoJs, Object, Result, Value};
+use std::cell::{Cell, RefCell};
+use std::io;
+use std::os::fd::{FromRawFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
+    exports.add("spawn", |plan: Plan, exited: Callback| {
+        OrThrow(plan.spawn().inspect(|started| started.child.wait().on_done(move |status| exited.finish(status))))
+    })?;
+    exports.add("spawnSync", run_to_end)?;
+    exports.add("killChild", |child: Handle<Child>, signal: String| or_throw(|| child.kill(signal.parse()?)))?;
+    exports.add("refChild", |child: Handle<Child>, referenced| child.set_ref(referenced))?;
+    exports.add("adoptChannel", adopt_channel)
+}
+
+/// What to run.
+struct Plan {
+    command: Command,
+    /// For each of the child's descriptors.
+    stdio: Vec<Route>,
+}
+
+enum Route {
+    Ignore,
+    Socket,
+    /// A descriptor of the script's.
+    Shared(usize),
+}
+
+impl<'js> FromJs<'js> for Plan {
+    fn from_js(ctx: &Ctx<'js>, value: Value<'js>) -> Result<Self> {
+        let plan = Object::from_js(ctx, value)?;
+        let mut command = Command::new(plan.get::<_, Word>("file")?);
+        command.arg0(plan.get::<_, Word>("argv0")?).args(plan.get::<_, Vec<Word>>("args")?);
+        command.own_process_group(plan.get("detached")?).env_clear();
+        for List((name, value)) in plan.get::<_, Vec<List<(Word, Word)>>>("env")? {
+            command.env(name, value);
+        }
+        plan.get::<_, Option<Word>>("cwd")?.map(|dir| command.current_dir(dir));
+        plan.get::<_, Option<u32>>("uid")?.map(|uid| command.uid(uid));
+        plan.get::<_, Option<u32>>("gid")?.map(|gid| command.gid(gid));
+        let route = |route: Value<'js>| match route.as_number() {
+            Some(number) => Route::Shared(number as usize),
+            None if route.is_null() => Route::Ignore,
+            None => Route::Socket,
+        };
+        Ok(Self { command, stdio: plan.get::<_, Vec<Value<'js>>>("stdio")?.into_iter().map(route).collect() })
+    }
+}
+
+struct Started {
+    child: Child,
+    streams: Vec<Option<UnixStream>>,
+}
+
+impl Plan {
+    /// As in Node, a "pipe" is a pair of sockets.
+    fn spawn(mut self) -> io::Result<Started> {
+        let mut streams = Vec::new();
+        self.command.stdin(Stdio::Null).stdout(Stdio::Null).stderr(Stdio::Null);
+        for (number, route) in (0..).zip(self.stdio) {
+            let (ours, theirs) = match route {
+                Route::Ignore => (None, None),
+                Route::Shared(shared) => (None, Some(files::duplicate(shared)?)),
+                Route::Socket => std::os::unix::net::UnixStream::pair().map(|(a, b)| (Some(a), Some(b.into())))?,
+            };
+            theirs.map(|fd| self.command.descriptor(number, fd));
+            streams.push(ours.map(UnixStream::from_fd).transpose()?);
+        }
+        Ok(Started { child: self.command.spawn()?, streams })
+    }
+}
+
+/// What came of a child that was waited for.
+#[derive(Default)]
+struct Ended {
+    pid: u32,
+    status: Option<ExitStatus>,
+    outputs: Vec<Option<Vec<u8>>>,
+    error: Option<io::Error>,
+}
+
+to_js! {
+    Started, |Started { child, streams }, ctx| {
+        List((child.id(), Handle::new(child), Vec::from_iter(streams.into_iter().map(Js))))
+    };
+    Ended, |Ended { pid, status, outputs, error }, ctx| {
+        List((pid, Js(status), Vec::from_iter(outputs.into_iter().map(Js)), error.map(Failure)))
+    };
+    ExitStatus, |status, ctx| match status {
+        ExitStatus::Signal(signal) => signal.to_string().into_js(ctx)?,
+        ExitStatus::OtherSignal(number) => format!("SIG{number}").into_js(ctx)?,
+        _ => status.code().into_js(ctx)?,
+    };
+}
+
+/// Runs a child on a loop of its own, so that the script's stands still.
+fn run_to_end(plan: Plan, input: Option<Word>, millis: Option<u64>, most_bytes: f64, signal: String) -> OrThrow<Ended> {
+    or_throw(|| {
+        let (signal, ended) = (signal.parse()?, Rc::new(RefCell::new(Ended::default())));
+        // A simulation has no children, and must not be got round by another loop.
+        let backend = phaseloop::backend_name().replace("polling", "kqueue").parse()?;
+        let mut outcome = Ok(());
+        phaseloop::Builder::new().backend(backend).build()?.run(|| {
+            let limits = Limits { time: millis.map(Duration::from_millis), bytes: most_bytes as usize, signal };
+            outcome = plan.spawn().map(|started| supervise(started, input, &limits, &ended));
+        })?;
+        outcome.map(|()| ended.take())
+    })
+}
+
+struct Limits {
+    time: Option<Duration>,
+    bytes: usize,
+    signal: Signal,
+}
+
+fn supervise(started: Started, input: Option<Word>, limits: &Limits, ended: &Rc<RefCell<Ended>>) {
+    let outputs = (0..).zip(&started.streams).map(|(number, stream)| (number > 0 && stream.is_some()).then(Vec::new));
+    *ended.borrow_mut() = Ended { pid: started.child.id(), outputs: outputs.collect(), ..Ended::default() };
+    let (started, signal, room) = (Rc::new(started), limits.signal, Rc::new(Cell::new(limits.bytes)));
+    let give_up = {
+        let (started, ended) = (started.clone(), ended.clone());
+        move |reason: Errno| {
+            ended.borrow_mut().error.get_or_insert(reason.into());
+            _ = started.child.kill(signal);
+            started.streams.iter().flatten().for_each(UnixStream::destroy);
+        }
+    };
+    if let Some(Some(stdin)) = started.streams.first() {
+        // A child is free to exit without reading it.
+        _ = stdin.send(input.as_ref().map_or(&[], |input| input.0.as_bytes()));
+        stdin.end();
+        stdin.set_ref(false);
+    }
+    for (number, stream) in started.streams.iter().enumerate().skip(1) {
+        let (ended, give_up, room) = (ended.clone(), give_up.clone(), room.clone());
+        let Some(stream) = stream else { continue };
+        stream.on_data(move |_, data| {
+            ended.borrow_mut().outputs[number].get_or_insert_default().extend_from_slice(data);
+            room.get().checked_sub(data.len()).map_or_else(|| give_up(Errno::ENOBUFS), |left| room.set(left));
+        });
+    }
+    if let Some(time) = limits.time {
+        phaseloop::set_timeout(time, move || give_up(Errno::ETIMEDOUT)).set_ref(false);
+    }
+    let ended = ended.clone();
+    started.child.wait().on_done(move |status| ended.borrow_mut().status = status.ok());
+}
+
+/// Takes over the socket that `fork` gave this process.
+fn adopt_channel(number: i32) -> OrThrow<UnixStream> {
+    static WAS_TAKEN: AtomicBool = AtomicBool::new(false);
+    or_throw(|| {
+        // All of this process's own descriptors are closed on `exec`, so one that is not was inherited.
+        // SAFETY: asking for the flags of any number is harmless.
+        let flags = Errno::result(unsafe { nix::libc::fcntl(number, nix::libc::F_GETFD) })?;
+        if number < 3 || flags & nix::libc::FD_CLOEXEC != 0 || WAS_TAKEN.swap(true, Ordering::SeqCst) {
+            return Err(Errno::EBADF.into());
+        }
+        // SAFETY: it is open and was inherited, so nothing here owns it, and this happens once.
+        UnixStream::from_fd(unsafe { OwnedFd::from_raw_fd(number) })
+    })
+}

@@ -1,0 +1,84 @@
+//! The functions that `lib/native.d.ts` declares.
+
+mod atomics;
+mod child;
+mod convert;
+mod crypto;
+mod datagram;
+mod failure;
+mod files;
+mod handle;
+mod ports;
+mod process;
+mod scheduling;
+mod sockets;
+mod stream;
+mod system;
+mod tally;
+mod text;
+mod url;
+mod values;
+
+pub(crate) use convert::{Js, OrThrow, Text, ToJs};
+pub(crate) use failure::Failure;
+pub(crate) use handle::Handle;
+pub(crate) use ports::Message;
+pub(crate) use tally::Tally;
+
+use crate::{engine, modules};
+use rquickjs::function::{IntoJsFunc, ParamRequirement, Params};
+use rquickjs::{Ctx, Function, Object, Result, Value};
+use std::rc::Rc;
+
+/// What these functions keep for one thread.
+#[derive(Default)]
+pub(crate) struct State {
+    files: files::Table,
+    counts: Rc<tally::Counts>,
+}
+
+pub(crate) fn exports<'js>(ctx: &Ctx<'js>) -> Result<Object<'js>> {
+    let exports = Exports(Object::new(ctx.clone())?);
+    let parts = [
+        atomics::install,
+        child::install,
+        crypto::install,
+        datagram::install,
+        failure::install,
+        files::install,
+        modules::install,
+        ports::install,
+        process::install,
+        scheduling::install,
+        sockets::install,
+        stream::install,
+        system::install,
+        tally::install,
+        text::install,
+        url::install,
+        values::install,
+    ];
+    parts.into_iter().try_for_each(|install| install(&exports)).map(|()| exports.0)
+}
+
+pub(crate) struct Exports<'js>(Object<'js>);
+
+impl<'js> Exports<'js> {
+    pub(crate) fn add<P>(&self, name: &str, function: impl IntoJsFunc<'js, P> + 'js) -> Result<()> {
+        self.0.set(name, Function::new(self.0.ctx().clone(), UnlessStopped(function))?)
+    }
+}
+
+/// The engine swallows an interruption in a few places, such as the executor of a promise. A script that runs on after
+/// its exit can then still have no effect.
+struct UnlessStopped<F>(F);
+
+impl<'js, P, F: IntoJsFunc<'js, P>> IntoJsFunc<'js, P> for UnlessStopped<F> {
+    fn param_requirements() -> ParamRequirement {
+        F::param_requirements()
+    }
+
+    fn call<'a>(&self, params: Params<'a, 'js>) -> Result<Value<'js>> {
+        if phaseloop::embed::is_stopping() { Err(engine::interrupt(params.ctx())) } else { self.0.call(params) }
+    }
+}

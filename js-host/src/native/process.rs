@@ -1,0 +1,65 @@
+//! This process: its end, its signals and its surroundings.
+
+use super::convert::{OrThrow, Word, or_throw};
+use super::{Exports, Handle};
+use crate::callback::Callback;
+use crate::engine;
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::signal as system_signal;
+use nix::sys::stat::{Mode, umask};
+use nix::sys::time::TimeValLike;
+use nix::unistd::{self, Pid};
+use phaseloop::signal::{self, Signals};
+use rquickjs::convert::List;
+use rquickjs::{Ctx, Result};
+use std::env;
+
+pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
+    exports.add("exit", |ctx: Ctx<'_>, code| -> Result<()> {
+        phaseloop::exit(code);
+        Err(engine::interrupt(&ctx))
+    })?;
+    exports.add("onBeforeExit", |callback: Callback| phaseloop::on_before_exit(move || callback.call(())))?;
+    exports.add("onExit", |callback: Callback| phaseloop::on_exit(move || callback.call(())))?;
+    exports.add("runJobs", |ctx: Ctx<'_>| ctx.drain_jobs().or_else(|error| Err(ctx.throw(error.into_value(&ctx)?))))?;
+
+    exports.add("signalNumbers", || {
+        Vec::from_iter(system_signal::Signal::iterator().map(|signal| List((signal.as_str(), signal as i32))))
+    })?;
+    exports.add("listenFor", |name: String, heard: Callback| {
+        let signals = or_throw(|| signal::listen([name.parse()?])).0;
+        OrThrow(signals.inspect(|signals| signals.on_signal(move |_, _| heard.call(()))).map(Handle::new))
+    })?;
+    exports.add("stopListeningFor", |signals: Handle<Signals>| signals.close())?;
+    exports.add("kill", kill)?;
+
+    exports.add("version", || env!("CARGO_PKG_VERSION"))?;
+    exports.add("platform", || List((env::consts::OS, env::consts::ARCH)))?;
+    exports.add("processIds", || vec![unistd::getpid().as_raw(), unistd::getppid().as_raw()])?;
+    exports.add("userIds", || -> Vec<u32> {
+        vec![unistd::getuid().into(), unistd::geteuid().into(), unistd::getgid().into(), unistd::getegid().into()]
+    })?;
+    exports.add("executable", || OrThrow(env::current_exe()))?;
+    exports.add("cwd", || OrThrow(env::current_dir()))?;
+    exports.add("chdir", |dir: Word| OrThrow(env::set_current_dir(dir)))?;
+    exports.add("umask", |mask: u16| umask(Mode::from_bits_truncate(mask.into())).bits())?;
+    exports.add("environment", || {
+        let text = |word: std::ffi::OsString| word.to_string_lossy().into_owned();
+        Vec::from_iter(env::vars_os().map(|(name, value)| List((text(name), text(value)))))
+    })?;
+    exports.add("cpuTime", || {
+        let usage = getrusage(UsageWho::RUSAGE_SELF).ok()?;
+        Some(Vec::from([usage.user_time(), usage.system_time()].map(|time| time.num_microseconds() as f64)))
+    })
+}
+
+/// The loop has no call for a whole group, or for signal 0, which only asks whether a process exists.
+fn kill(pid: i32, number: i32) -> OrThrow<()> {
+    or_throw(|| {
+        let signal = (number != 0).then(|| system_signal::Signal::try_from(number)).transpose()?;
+        match (u32::try_from(pid), signal) {
+            (Ok(pid @ 1..), Some(signal)) => phaseloop::process::kill(pid, signal.as_str().parse()?),
+            _ => Ok(system_signal::kill(Pid::from_raw(pid), signal)?),
+        }
+    })
+}
