@@ -17,7 +17,7 @@ async function* shout(source) {
 /** Logs the events of a stream. */
 function watch(name, stream, events = ['end', 'finish', 'error', 'close']) {
   // The wording of the engine's own errors is its own.
-  const describe = (error) => error?.code ?? (error instanceof TypeError ? error.name : error?.message);
+  const describe = (error) => error?.code ?? error?.message.replace(/.*throw'? method.*/, 'no throw method');
   for (const event of events) stream.on(event, (error) => console.log(name, event, describe(error)));
   return stream;
 }
