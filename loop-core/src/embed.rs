@@ -47,6 +47,7 @@ pub fn set_engine(engine: impl Engine) {
 /// | The main script, a microtask or a job | The drain, as usual |
 /// | A tick | The next callback. The rest of the drain waits for that one's |
 /// | The last timer of a delay | The drain, as usual |
+/// | A port's callback, or a tick of its | The next port, with no drain. The other messages wait a turn |
 /// | The last immediate | The next batch of immediates, with no drain |
 /// | Any other callback | The next callback, with no drain. The check phase opens with one |
 #[track_caller]

@@ -177,7 +177,9 @@ impl Driver<'_> {
             self.drain()?;
         }
         while core.ports.step(core) {
-            self.drain()?;
+            if !self.try_drain()? {
+                core.ports.cut_visit_short();
+            }
         }
         while let Some(callback) = core.last_in_poll.pop() {
             self.call(callback)?;
@@ -226,28 +228,32 @@ impl Driver<'_> {
         Ok(())
     }
 
-    /// As in Node, what comes next is chosen before the drain that follows a timer.
+    /// As in Node, what comes next is chosen before the drain that follows a timer. After a throw it is chosen afresh,
+    /// and runs with no drain before it.
     fn pass(&mut self, now: Instant) -> Step {
-        let mut next = self.core.timers.borrow().due_list(now);
-        while let Some(list) = next {
-            self.timers_of(list, now)?;
-            next = self.core.timers.borrow().due_list(now);
-            self.drain_regardless()?;
+        let (mut owes_drain, mut has_run) = (false, false);
+        while let Some(list) = { self.core.timers.borrow().due_list(now) } {
+            owes_drain = (!owes_drain || self.try_drain()?) && self.timers_of(list, now)?;
+            has_run = true;
         }
-        Ok(())
+        if has_run { self.drain() } else { Ok(()) }
     }
 
-    fn timers_of(&mut self, list: ListKey, now: Instant) -> Step {
-        let core = self.core;
-        let mut next = core.timers.borrow_mut().next_due(list, now);
-        while let Some(timer) = next {
+    /// Returns `false` if something threw.
+    fn timers_of(&mut self, list: ListKey, now: Instant) -> Result<bool, Halt> {
+        let (core, mut owes_drain) = (self.core, false);
+        while let Some(timer) = { core.timers.borrow_mut().next_due(list, now) } {
+            if owes_drain && !self.try_drain()? {
+                return Ok(false);
+            }
+            owes_drain = true;
             core.fire(timer);
-            next = core.timers.borrow_mut().next_due(list, now);
-            if next.is_some() {
-                self.drain()?;
+            self.heed_stop()?;
+            if core.threw.take() {
+                return Ok(false);
             }
         }
-        Ok(())
+        Ok(true)
     }
 
     /// The callbacks are listeners of one event, so there is no drain between them.
@@ -281,8 +287,14 @@ impl Driver<'_> {
     /// The drain that follows a callback, unless that threw.
     #[inline]
     fn drain(&mut self) -> Step {
+        self.try_drain().map(drop)
+    }
+
+    /// Returns `false` if the callback threw, or a tick did.
+    #[inline]
+    fn try_drain(&mut self) -> Result<bool, Halt> {
         self.heed_stop()?;
-        if self.core.threw.take() || !self.core.may_have_jobs() { Ok(()) } else { self.drain_queues() }
+        Ok(!self.core.threw.take() && (!self.core.may_have_jobs() || self.drain_queues()?))
     }
 
     pub(crate) fn drain_regardless(&mut self) -> Step {
@@ -291,17 +303,15 @@ impl Driver<'_> {
     }
 
     /// Ticks until none is left, then microtasks until none is left, and again until all is quiet.
-    fn drain_queues(&mut self) -> Step {
-        let core = self.core;
-        while self.ticks()? {
+    fn drain_queues(&mut self) -> Result<bool, Halt> {
+        let (core, mut is_quiet) = (self.core, false);
+        while !is_quiet && self.ticks()? {
             self.microtasks()?;
-            if core.ticks.is_empty() && !self.ask_engine(|engine| engine.on_quiet())? {
-                break;
-            }
+            is_quiet = core.ticks.is_empty() && !self.ask_engine(|engine| engine.on_quiet())?;
         }
         core.drain.update(|drain| drain + 1);
         core.flushes_in_drain.set(0);
-        if self.main.as_ref().is_some_and(MainTask::is_finished) { Err(Halt::MainFinished) } else { Ok(()) }
+        if self.main.as_ref().is_some_and(MainTask::is_finished) { Err(Halt::MainFinished) } else { Ok(is_quiet) }
     }
 
     /// Returns `false` if a tick threw, which leaves the rest to the next drain.

@@ -84,6 +84,11 @@ impl Ports {
         true
     }
 
+    /// Leaves the rest of this port's messages to the next poll phase.
+    pub(crate) fn cut_visit_short(&self) {
+        self.visit.set(self.visit.take().map(|(port, _)| (port, 0)));
+    }
+
     fn begin_visit(&self, core: &Core) -> bool {
         let (first, end) = self.unvisited.get();
         let Some(number) = core.mailbox.ports.take_first(first..end) else { return false };
