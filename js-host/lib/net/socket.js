@@ -16,6 +16,8 @@ const { sendChunk } = require('./send');
 const HANDLE = Symbol('handle');
 /** An option: what to call when the socket is destroyed. */
 const ON_DESTROY = Symbol('onDestroy');
+/** A method: gives the handle for a child process to use, and leaves the reading to it until `resume`. */
+const LEND = Symbol('lend');
 
 const closedError = () => coded(Error, 'ERR_SOCKET_CLOSED', 'Socket is closed');
 
@@ -116,6 +118,13 @@ class Socket extends Duplex {
     this.emit('connect');
     this.emit('ready');
     if (!this.isPaused()) this.read(0);
+  }
+
+  [LEND]() {
+    if (!this.#handle || !this.readable) return this.#handle;
+    this.#setReading(false);
+    this.pause().once('resume', () => this._read());
+    return this.#handle;
   }
 
   _read() {
@@ -288,4 +297,4 @@ class Socket extends Duplex {
   }
 }
 
-module.exports = { HANDLE, ON_DESTROY, Socket };
+module.exports = { HANDLE, LEND, ON_DESTROY, Socket };
