@@ -135,3 +135,15 @@ fn a_child_holds_the_loop_unless_told_not_to(rig: &Rig) {
     assert_eq!(rig.block_on(outlived.wait()).unwrap_err().kind(), ErrorKind::NotConnected);
     assert_eq!(outlived.kill(Signal::Term).unwrap_err().kind(), ErrorKind::NotConnected);
 }
+
+#[apply(real_backends)]
+fn a_child_can_be_given_descriptors_and_a_name(rig: &Rig) {
+    let (log, (ours, theirs)) = (tempfile::NamedTempFile::new().unwrap(), std::io::pipe().unwrap());
+    rig.block_on(async {
+        let mut command = shell("echo $0; echo seven >&7");
+        let child = command.arg0("alias").descriptor(1, log.reopen().unwrap()).descriptor(7, theirs).spawn().unwrap();
+        assert!(child.wait().await.unwrap().success());
+    });
+    assert_eq!(std::fs::read_to_string(&log).unwrap(), "alias\n");
+    assert_eq!(std::io::read_to_string(ours).unwrap(), "seven\n");
+}

@@ -110,3 +110,12 @@ fn a_server_that_was_killed_can_be_restarted_on_its_port_at_once(rig: &Rig) {
         assert_eq!(server.address(), address);
     }
 }
+
+#[apply(named_backends)]
+fn inside_calloop_the_thread_sleeps_between_events(rig: &Rig) {
+    let output = rig.command(env!("CARGO_BIN_EXE_example-inside-calloop")).output().unwrap();
+    let stdout = String::from_utf8(output.stdout).unwrap();
+    let (events, wake_ups) = stdout.split_once("the thread woke ").unwrap();
+    assert_eq!(events, "calloop's timer\nphaseloop's tick\nphaseloop's timer\nphaseloop's file call\n");
+    assert!(wake_ups.trim_end_matches(" times\n").parse::<u32>().unwrap() < 12, "{wake_ups}");
+}

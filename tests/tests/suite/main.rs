@@ -3,10 +3,13 @@
 mod backends;
 mod basics;
 mod children;
+mod context;
 mod ecosystem;
+mod embedding;
 mod examples;
 mod file_server;
 mod files;
+mod foreign_loops;
 mod handles;
 mod immediates;
 mod jobs;

@@ -1,10 +1,11 @@
 //! The file calls that take a path, in both forms.
 
-use phaseloop::fs::{self, DirEntry, FileType, blocking};
+use phaseloop::fs::{self, Access, DirEntry, FileType, blocking};
 use phaseloop::{current_turn, os_error_code};
 use phaseloop_tests::{Rig, apply, real_backends};
 use std::io::ErrorKind;
 use std::path::Path;
+use std::time::{Duration, UNIX_EPOCH};
 use tempfile::tempdir;
 
 fn listing(entries: Vec<DirEntry>) -> Vec<(String, FileType)> {
@@ -94,5 +95,36 @@ fn a_call_that_is_refused_changes_nothing(rig: &Rig) {
         assert_eq!(fs::read_to_string(&path).await.unwrap_err().kind(), ErrorKind::InvalidData);
         assert_eq!(fs::read(&path).await.unwrap(), b"\xff kept");
         assert_eq!(fs::metadata(&path).await.unwrap().mode(), mode);
+    });
+}
+
+#[apply(real_backends)]
+fn access_times_owners_and_modes_can_be_checked_and_set(rig: &Rig) {
+    let dir = tempdir().unwrap();
+    let (file, link, private) = (dir.path().join("file"), dir.path().join("link"), dir.path().join("private"));
+    rig.block_on(async {
+        fs::write(&file, [0; 10_000]).await.and(fs::symlink("missing", &link).await).unwrap();
+        fs::check_access(&file, Access { read: true, write: true, execute: false }).await.unwrap();
+        let refused = fs::check_access(&file, Access { execute: true, ..Access::default() }).await.unwrap_err();
+        assert_eq!(refused.kind(), ErrorKind::PermissionDenied);
+
+        let (long_ago, before) = (UNIX_EPOCH - Duration::from_millis(1500), fs::metadata(&file).await.unwrap());
+        fs::set_times(&file, None, Some(long_ago)).await.unwrap();
+        let after = fs::metadata(&file).await.unwrap();
+        assert_eq!((after.accessed(), after.modified()), (before.accessed(), Some(long_ago)));
+        assert!(after.blocks() * 512 >= 10_000 && after.block_size() > 0);
+
+        fs::set_symlink_owner(&link, Some(after.uid()), None).await.unwrap();
+        assert_eq!(fs::set_owner(&link, Some(after.uid()), None).await.unwrap_err().kind(), ErrorKind::NotFound);
+        if after.uid() == 0 {
+            fs::set_owner(&file, Some(1), None).await.unwrap();
+            fs::File::open(&file).await.unwrap().set_owner(None, Some(2)).await.unwrap();
+            assert_eq!(fs::metadata(&file).await.map(|owned| (owned.uid(), owned.gid())).unwrap(), (1, 2));
+        }
+
+        fs::create_dir_with_mode(&private, 0o700).await.unwrap();
+        assert_eq!(fs::metadata(&private).await.unwrap().mode(), 0o700);
+        let unfollowed = fs::OpenOptions::new().read(true).custom_flags(libc::O_NOFOLLOW).open(&link).await;
+        assert_eq!(os_error_code(&unfollowed.unwrap_err()), Some(libc::ELOOP));
     });
 }
