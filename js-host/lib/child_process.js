@@ -3,10 +3,10 @@
 const { Buffer } = require('./buffer');
 const { MAX_BUFFER, execFileSync, execSync, spawnSync } = require('./child_process/blocking');
 const { ChildProcess } = require('./child_process/child');
-const { argsAndOptions, plan } = require('./child_process/plan');
+const { argsAndOptions, plan, stdioChoices, word } = require('./child_process/plan');
 const check = require('./internal/check');
 const { normalizeEncoding } = require('./internal/encodings');
-const { coded, notSupported } = require('./internal/errors');
+const { coded } = require('./internal/errors');
 const timers = require('./timers');
 
 /** @typedef {InstanceType<typeof ChildProcess>} Child */
@@ -18,20 +18,20 @@ function spawn(file, args, options) {
 
 /** @type {(modulePath: any, args?: any, options?: any) => Child} */
 function fork(modulePath, ...rest) {
-  const [args, options] = argsAndOptions(rest[0], rest[1]);
-  if (options.serialization === 'advanced') throw notSupported("The serialization 'advanced'");
+  const script = String(require('./fs/arguments').path(modulePath, 'modulePath'));
+  if (typeof (rest[0] ?? []) !== 'object') check.array(rest[0], 'args');
+  const [args, options] = argsAndOptions(rest[0], rest[1] ?? undefined);
   const {
     execPath = process.execPath,
     execArgv = process.execArgv,
     silent,
     stdio: given = silent ? 'pipe' : 'inherit',
   } = options;
-  const stdio = Array.isArray(given) ? given : [given, given, given, 'ipc'];
+  const stdio = Array.isArray(given) ? given : [...stdioChoices(given), 'ipc'];
   if (!stdio.includes('ipc')) {
     const message = "Forked processes must have an IPC channel, missing value 'ipc' in options.stdio";
     throw coded(Error, 'ERR_CHILD_PROCESS_IPC_REQUIRED', message);
   }
-  const script = String(require('./fs/arguments').path(modulePath, 'modulePath'));
   return spawn(execPath, [...execArgv, script, ...args], { ...options, stdio, shell: false });
 }
 
@@ -49,11 +49,18 @@ function gather(child, name, { encoding, maxBuffer }, overflow) {
   return () => (child[name].readableEncoding ? chunks.join('') : Buffer.concat(chunks));
 }
 
+/** The arguments, the options and the callback, any of which may be left out. */
+function execArguments(rest) {
+  const args = Array.isArray(rest[0] ?? []) ? rest.shift() : undefined;
+  const options = typeof rest[0] === 'function' ? undefined : rest.shift();
+  const callback = rest.find((value) => value !== undefined && value !== null);
+  if (callback !== undefined) check.func(callback, 'callback');
+  return [...argsAndOptions(args ?? options, options ?? undefined), callback];
+}
+
 /** @type {(file: string, ...rest: any[]) => Child} */
 function execFile(file, ...rest) {
-  const at = rest.findIndex((arg) => typeof arg === 'function');
-  const [callback, [first, second]] = at < 0 ? [undefined, rest] : [rest[at], rest.slice(0, at)];
-  const [args, given] = argsAndOptions(first, second);
+  const [args, given, callback] = execArguments(rest);
   const options = { encoding: 'utf8', maxBuffer: MAX_BUFFER, ...given, stdio: 'pipe' };
   options.encoding = normalizeEncoding(options.encoding);
   const planned = plan(file, args, options);
@@ -87,16 +94,18 @@ function execFile(file, ...rest) {
 /** @type {(command: string, options?: any, callback?: Function) => Child} */
 function exec(command, options, callback) {
   if (typeof options === 'function') [options, callback] = [undefined, options];
-  return execFile(check.string(command, 'command'), { ...options, shell: options?.shell || true }, callback);
+  return execFile(word(command, 'command'), { ...options, shell: options?.shell || true }, callback);
 }
 
 for (const run of [exec, execFile]) {
-  run[Symbol.for('nodejs.util.promisify.custom')] = (...args) => {
+  const promised = (...args) => {
     const { promise, resolve, reject } = Promise.withResolvers();
     const settle = (error, stdout, stderr) =>
       error ? reject(Object.assign(error, { stdout, stderr })) : resolve({ stdout, stderr });
     return Object.assign(promise, { child: Reflect.apply(run, undefined, [...args, settle]) });
   };
+  Object.defineProperty(promised, 'name', { value: run.name });
+  Object.defineProperty(run, Symbol.for('nodejs.util.promisify.custom'), { value: promised });
 }
 
 module.exports = { ChildProcess, exec, execFile, execFileSync, execSync, fork, spawn, spawnSync };

@@ -5,6 +5,7 @@ const { absent } = require('./internal/errors');
 const { defineLazily } = require('./internal/lazy');
 const constants = require('./fs/constants').constants;
 const descriptors = require('./fs/descriptors');
+const { disposableDirectory } = require('./fs/directories');
 const paths = require('./fs/paths');
 const { Dirent, Stats } = require('./fs/stats');
 const { blockingForm, callbackForm, formsOf, promiseForm, runBlocking } = require('./fs/steps');
@@ -13,8 +14,10 @@ const PROMISIFIED = Symbol.for('nodejs.util.promisify.custom');
 
 const operations = {
   ...paths.operations,
+  realpath: paths.realpathByParts,
   ...descriptors.operations,
-  ...require('./fs/directories'),
+  ...require('./fs/copy'),
+  ...require('./fs/directories').operations,
   ...require('./fs/whole_files'),
 };
 
@@ -23,7 +26,7 @@ const fs = {
   ...formsOf(operations, callbackForm),
   ...formsOf(operations, blockingForm, 'Sync'),
   ...absent('fs', ['glob', 'globSync', 'lutimes', 'lutimesSync', 'openAsBlob', 'statfs', 'statfsSync']),
-  ...absent('fs', ['unwatchFile', 'watch', 'watchFile']),
+  ...absent('fs', ['Utf8Stream', 'unwatchFile', 'watch', 'watchFile']),
   Dirent,
   Stats,
   constants,
@@ -53,6 +56,10 @@ const fs = {
     }
   },
 
+  /** @type {(prefix: any, options?: any) => Disposable & { path: string, remove(): void }} */
+  mkdtempDisposableSync: (prefix, options) =>
+    runBlocking(disposableDirectory(prefix, options, blockingForm, Symbol.dispose)),
+
   /** @type {(path: any, options?: any) => any} */
   createReadStream: (path, options) => new fs.ReadStream(path, options),
   /** @type {(path: any, options?: any) => any} */
@@ -64,12 +71,23 @@ function rethrow(error) {
   if (error) throw error;
 }
 
+/** The callback of a read or a write gets a count and the buffer, after a failure too. */
+function transferForm(operation) {
+  const start = callbackForm(operation, Object.values);
+  const completing =
+    (callback, given) =>
+    (error, count = 0, buffer = given) =>
+      callback(error, count, buffer);
+  return (...args) => start(...args.map((arg) => (typeof arg === 'function' ? completing(arg, args[1]) : arg)));
+}
+
 for (const [name, operation] of Object.entries(descriptors.transfers)) {
-  fs[name] = Object.assign(callbackForm(operation, Object.values), { [PROMISIFIED]: promiseForm(operation) });
+  fs[name] = Object.assign(transferForm(operation), { [PROMISIFIED]: promiseForm(operation) });
   fs[`${name}Sync`] = (...args) => Object.values(runBlocking(operation(...args)))[0];
 }
 fs.exists[PROMISIFIED] = (path) => new Promise((resolve) => fs.exists(path, resolve));
-for (const realpath of [fs.realpath, fs.realpathSync]) realpath.native = realpath;
+fs.realpath.native = callbackForm(paths.operations.realpath);
+fs.realpathSync.native = blockingForm(paths.operations.realpath);
 
 defineLazily(fs, {
   promises: () => require('./fs/promises'),

@@ -60,7 +60,7 @@ export type Address = [ip: string, port: number];
 
 export function describeErrno(number: number): [code: string, text: string] | undefined;
 /** Makes the engine note the place of the next throw, and not that of an error made before it. */
-export function forgetTrace(): void;
+export function takeTrace(): string | undefined;
 /** Has `activeResources` list a resource of this kind, until it is collected or no longer counted. */
 export function newTally(kind: string): Handle;
 export function setCounted(tally: Handle, isCounted: boolean): void;
@@ -114,6 +114,17 @@ export function uname(): [type: string, host: string, release: string, version: 
 export function user(): [uid: number, gid: number, name: string, home: string, shell: string] | undefined;
 export function parallelism(): number;
 export function cpus(): [model: string, speed: number][];
+/** For each processor, its milliseconds in the modes user, nice, system, idle, waiting and interrupt. */
+export function cpuTimes(): number[][];
+export function interfaceAddresses(): [
+  name: string,
+  address: string,
+  mask: string,
+  prefix: number,
+  mac: string,
+  isLoopback: boolean,
+  scope: number | undefined,
+][];
 export function memory(): [total: number, free: number];
 export function residentBytes(): number;
 export function heapBytes(): [all: number, inBuffers: number];
@@ -185,6 +196,7 @@ export function setReading(stream: Handle, isReading: boolean): void;
 export function refStream(stream: Handle, referenced: boolean): void;
 /** Takes all the data, and gives the number of bytes that are waiting for the kernel. */
 export function send(stream: Handle, data: Word): number;
+export function unsentBytes(stream: Handle): number;
 export function whenSent(stream: Handle, done: Done): void;
 export function endStream(stream: Handle, done: () => void): void;
 export function closeStream(stream: Handle, done: () => void): void;
@@ -232,8 +244,8 @@ export type Plan = {
   uid?: number;
   gid?: number;
   detached: boolean;
-  /** Null ignores a descriptor, a number shares one of ours, and a string makes a socket. */
-  stdio: (null | number | string)[];
+  /** Null ignores a descriptor, a number or a stream shares one of ours, and a string makes a socket. */
+  stdio: (null | number | Handle | string)[];
 };
 /** A code, or the name of a signal. */
 type Status = number | string;
@@ -266,10 +278,21 @@ export function watchPort(
 ): void;
 export function refPort(port: Handle, referenced: boolean): void;
 export function closePort(port: Handle): void;
+/** Another object for the same memory. */
+export function shareAgain(buffer: SharedArrayBuffer): SharedArrayBuffer;
+/** The membership lasts until the port is closed. */
+export function joinBroadcast(name: string): [membership: Handle, port: Handle];
+export function broadcast(from: Handle, plain: unknown): void;
+export function sharedVariables(environment: number): [string, string][];
+export function setSharedVariable(environment: number, name: string, value: string | undefined): void;
 export function nextThreadId(): number;
 export function startWorker(settings: Message, exited: Done<number>): Handle;
 export function workerPort(worker: Handle): Handle;
 export function refWorker(worker: Handle, referenced: boolean): void;
 export function terminate(worker: Handle): void;
 export function waitAt(cell: Uint8Array, expected: Uint8Array, millis: number): 'ok' | 'not-equal' | 'timed-out';
+/** Gives nothing if the cell has another value. */
+export function watchCell(cell: Uint8Array, expected: Uint8Array, notified: () => void): Handle | undefined;
+/** False if it has been notified already. */
+export function unwatchCell(waiter: Handle): boolean;
 export function notifyAt(cell: Uint8Array, most: number): number;

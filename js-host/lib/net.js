@@ -2,7 +2,7 @@
 
 const { absent } = require('./internal/errors');
 const { isIP } = require('./net/address');
-const { connectArguments } = require('./net/connecting');
+const { connectArguments, familyDefaults } = require('./net/connecting');
 const { Server } = require('./net/server');
 const { Socket } = require('./net/socket');
 
@@ -14,12 +14,11 @@ function connect(...args) {
   return socket.connect(options, listener);
 }
 
-/** Lets a class be called without `new`, as Node's can. */
-const callable = (Class) => new Proxy(Class, { apply: (_, __, args) => new Class(...args) });
-
 module.exports = {
-  Server: callable(Server),
-  Socket: callable(Socket),
+  Server,
+  Socket,
+  Stream: Socket,
+  ...familyDefaults,
   connect,
   createConnection: connect,
   /** @type {(options?: object | Function, listener?: Function) => InstanceType<typeof Server>} */
@@ -29,10 +28,5 @@ module.exports = {
   isIPv4: (text) => isIP(text) === 4,
   /** @type {(text: unknown) => boolean} */
   isIPv6: (text) => isIP(text) === 6,
-  ...absent('net', [
-    'BlockList',
-    'SocketAddress',
-    'setDefaultAutoSelectFamily',
-    'setDefaultAutoSelectFamilyAttemptTimeout',
-  ]),
+  ...absent('net', ['BlockList', 'SocketAddress']),
 };

@@ -1,29 +1,36 @@
 //! phaseloop beside tokio and Node, as ratios within one run: `cargo bench -p phaseloop-benches --bench rivals`.
 //!
-//! It needs `wrk` and Node 24 in `PATH`, and says so if one is missing.
+//! It needs `wrk`, GNU `time` and Node 24 in `PATH`, and a release build of `phaseloop-js`. It says so if one is missing.
+//! An argument chooses the comparisons whose title contains it.
 
 mod http;
 mod ports;
+mod start_up;
 
 use phaseloop::Backend;
-use std::io;
 use std::process::Command;
+use std::{env, io};
 
 const ROUNDS: usize = 5;
 
-/// Operations a second, on a backend of ours or, with `None`, on the rival.
-type Rate = fn(Option<Backend>) -> io::Result<f64>;
+/// A measurement on a backend of ours or, with `None`, on the rival.
+type Measure = fn(Option<Backend>) -> io::Result<f64>;
 
 fn main() {
     compare("hyper, requests a second", "tokio", http::rate);
     compare("messages a second on one thread", "Node", ports::rate_on_one_thread);
     compare("messages a second from a worker", "Node", ports::rate_from_a_worker);
+    compare("a four-line script, milliseconds", "Node", start_up::millis);
+    compare("a four-line script, peak KiB", "Node", start_up::peak_kib);
 }
 
 /// The contestants take turns, so that a change in the machine's speed meets them all.
-fn compare(title: &str, rival: &str, rate: Rate) {
+fn compare(title: &str, rival: &str, measure: Measure) {
+    if env::args().skip(1).any(|filter| !filter.starts_with('-') && !title.contains(&filter)) {
+        return;
+    }
     let contestants = [None, Some(Backend::Epoll), Some(Backend::IoUring), Some(Backend::Kqueue)];
-    let round = |_| contestants.into_iter().map(rate).collect::<io::Result<Vec<_>>>();
+    let round = |_| contestants.into_iter().map(measure).collect::<io::Result<Vec<_>>>();
     let rounds = match (0..ROUNDS).map(round).collect::<io::Result<Vec<_>>>() {
         Ok(rounds) => rounds,
         Err(error) => return println!("{title}: skipped: {error}"),
@@ -36,7 +43,7 @@ fn compare(title: &str, rival: &str, rate: Rate) {
     println!("{title}, median of {ROUNDS}");
     for (column, backend) in contestants.into_iter().enumerate() {
         let name = backend.map_or(rival.into(), |backend| backend.to_string());
-        println!("  {name:<8}{:>12.0}{:>8.2}×", median(column), median(column) / median(0));
+        println!("  {name:<8}{:>12.1}{:>8.2}×", median(column), median(column) / median(0));
     }
 }
 

@@ -2,11 +2,10 @@
 
 const { Buffer } = require('../buffer');
 const arg = require('../fs/arguments');
-const check = require('../internal/check');
-const { coded } = require('../internal/errors');
+const { coded, notSupported } = require('../internal/errors');
 const { asFailure } = require('../internal/system_error');
 const native = require('../native');
-const { argsAndOptions, plan, spawnError } = require('./plan');
+const { argsAndOptions, launch, plan, spawnError, word } = require('./plan');
 
 const MAX_BUFFER = 1024 * 1024;
 
@@ -17,17 +16,13 @@ function spawnSync(file, ...rest) {
   const planned = plan(file, args, options);
   if (planned.stdio.includes('ipc'))
     throw coded(Error, 'ERR_IPC_SYNC_FORK', 'IPC cannot be used with synchronous forks');
+  if (planned.source) throw notSupported('A socket as the input of a synchronous child');
   const decodes = encoding && encoding !== 'buffer';
-  const bytes = input ? arg.data(input, decodes ? encoding : undefined, 'options.input') : undefined;
-  if (bytes) planned.stdio[0] = 'pipe';
+  const bytes = input ? arg.data(input, decodes ? encoding : undefined, 'options.stdio[0]') : undefined;
   let pid, status, outputs, failure;
   try {
-    [pid, status, outputs, failure] = native.spawnSync(
-      planned,
-      bytes,
-      planned.timeout,
-      maxBuffer ?? Infinity,
-      planned.killSignal,
+    [pid, status, outputs, failure] = launch(planned, (attempt) =>
+      native.spawnSync(attempt, bytes, planned.timeout, maxBuffer ?? Infinity, planned.killSignal),
     );
   } catch (thrown) {
     [pid, failure] = [0, asFailure(thrown)];
@@ -57,13 +52,13 @@ function outputOf(command, file, args, options) {
 
 /** @type {(file: string, args?: any, options?: any) => any} */
 function execFileSync(file, ...rest) {
-  const [args, options] = argsAndOptions(rest[0], rest[1]);
+  const [args, options] = argsAndOptions(rest[0], rest[1] ?? undefined);
   return outputOf([file, ...args].join(' '), file, args, options);
 }
 
 /** @type {(command: string, options?: any) => any} */
 function execSync(command, options) {
-  return outputOf(command, check.string(command, 'command'), [], { ...options, shell: options?.shell || true });
+  return outputOf(command, word(command, 'command'), [], { ...options, shell: options?.shell || true });
 }
 
 module.exports = { MAX_BUFFER, execFileSync, execSync, spawnSync };

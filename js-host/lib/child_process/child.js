@@ -2,12 +2,15 @@
 
 const EventEmitter = require('../events');
 const { AbortError } = require('../internal/errors');
-const { asFailure, callError } = require('../internal/system_error');
+const { asFailure, callError, codeOf } = require('../internal/system_error');
 const native = require('../native');
 const { HANDLE, Socket } = require('../net/socket');
 const { signalName } = require('../process/signals');
 const timers = require('../timers');
-const { spawnError } = require('./plan');
+const { launch, spawnError } = require('./plan');
+
+/** The failures to start that are an `error` event. Any other is thrown. */
+const EXPECTED_FAILURES = ['EACCES', 'EAGAIN', 'EMFILE', 'ENFILE', 'ENOENT'];
 
 class ChildProcess extends EventEmitter {
   #handle;
@@ -29,17 +32,19 @@ class ChildProcess extends EventEmitter {
     this.spawnfile = plan.file;
     this.spawnargs = [plan.argv0, ...plan.args];
     const handles = this.#start(plan);
-    this.stdio = plan.stdio.map((route, number) => this.#connect(route, number, handles[number] ?? null));
+    this.stdio = plan.stdio.map((_, number) => this.#connect(plan, number, handles[number] ?? null));
     [this.stdin, this.stdout, this.stderr] = this.stdio;
     this.#enforce(plan);
   }
 
   #start(plan) {
+    const exited = (failure, status) => this.#exited(failure, status);
     let handles;
     try {
-      [this.pid, this.#handle, handles] = native.spawn(plan, (failure, status) => this.#exited(failure, status));
+      [this.pid, this.#handle, handles] = launch(plan, (attempt) => native.spawn(attempt, exited));
     } catch (thrown) {
-      const error = spawnError(asFailure(thrown), 'spawn', plan);
+      if (!EXPECTED_FAILURES.includes(codeOf(asFailure(thrown)))) throw callError(thrown, 'spawn');
+      const error = spawnError(thrown, 'spawn', plan);
       process.nextTick(() => this.#failed(error));
       return [];
     }
@@ -48,16 +53,30 @@ class ChildProcess extends EventEmitter {
     return handles;
   }
 
-  #connect(route, number, handle) {
-    if (typeof route !== 'string') return null;
+  #connect({ stdio, serialization, source }, number, handle) {
+    if (stdio[number] === 'relay' && handle) this.#relay(source, new Socket({ [HANDLE]: handle, readable: false }));
+    if (stdio[number] === 'ipc') return this.#openChannel(new Socket({ [HANDLE]: handle }), serialization);
+    if (stdio[number] !== 'pipe') return null;
     const socket = new Socket({ [HANDLE]: handle, readable: number > 0, writable: number === 0 || number > 2 });
     if (number > 0) {
       this.#awaited++;
       socket.once('close', () => this.#closeIfDone());
     }
-    if (route === 'pipe') return socket;
-    require('./channel').attach(this, socket);
-    if (!handle) process.nextTick(() => socket.destroy());
+    return socket;
+  }
+
+  #relay(source, input) {
+    // The child is free to leave its input unread.
+    source.pipe(input.on('error', () => {}));
+    source.once('close', () => input.end());
+    this.once('exit', () => input.destroy());
+  }
+
+  #openChannel(socket, serialization) {
+    this.#awaited++;
+    // As in Node, `close` does not come if it was the parent that disconnected.
+    require('./channel').attach(this, socket, serialization, () => this.#closeIfDone());
+    if (!this.#handle) process.nextTick(() => socket.push(null));
     return null;
   }
 
@@ -95,9 +114,8 @@ class ChildProcess extends EventEmitter {
   #finish(announce) {
     announce();
     // Output that no one reads must not keep `close` away.
-    process.nextTick(() =>
-      this.stdio.forEach((socket) => socket?.readable && socket.listenerCount('readable') === 0 && socket.resume()),
-    );
+    const isUnread = (socket) => socket?.readable && socket.listenerCount('readable') === 0;
+    process.nextTick(() => this.stdio.filter(isUnread).forEach((socket) => socket.resume()));
     this.#closeIfDone();
   }
 

@@ -22,12 +22,16 @@ function views(buffers) {
 }
 
 /** Undefined stands for the file's own position. */
-function position(value) {
+function readPosition(value) {
   if (value === undefined || value === null) return undefined;
   if (typeof value !== 'number' && typeof value !== 'bigint')
     throw invalidArgType('position', 'of type bigint or integer', value);
-  return check.integer(Number(value), 'position', -1) === -1 ? undefined : Number(value);
+  const at = typeof value === 'bigint' ? Math.min(Number(value), Number.MAX_SAFE_INTEGER) : value;
+  return check.integer(at, 'position', -1) === -1 ? undefined : at;
 }
+
+/** Whatever is not a position stands for the file's own. */
+const positionIfAny = (value) => (Number.isSafeInteger(value) && value >= 0 ? value : undefined);
 
 /** The part of a buffer, and the position in the file, that the arguments after the buffer name. */
 function span(bytes, args) {
@@ -40,7 +44,7 @@ function span(bytes, args) {
   if (length < 0) throw outOfRange('length', '>= 0', length);
   if (length > 0 && bytes.length === 0) throw invalidArgValue('buffer', bytes, 'is empty and cannot be written');
   if (offset + length > bytes.length) throw outOfRange('length', `<= ${bytes.length - offset}`, length);
-  return [bytes.subarray(offset, offset + length), position(given.position)];
+  return [bytes.subarray(offset, offset + length), given.position];
 }
 
 /** @type {(fd: number, length: number, at?: number) => import('./steps').Step} */
@@ -60,7 +64,7 @@ const transfers = {
     }
     const [target, at] = span(view(buffer), rest);
     if (target.length === 0) return { bytesRead: 0, buffer };
-    const bytes = new Uint8Array(yield readStep(fd, target.length, at));
+    const bytes = new Uint8Array(yield readStep(fd, target.length, readPosition(at)));
     target.set(bytes);
     return { bytesRead: bytes.length, buffer };
   },
@@ -68,7 +72,7 @@ const transfers = {
   *readv(fd, buffers, at) {
     const targets = views(buffers);
     const room = targets.reduce((sum, target) => sum + target.length, 0);
-    const bytes = Buffer.from(yield readStep(arg.fd(fd), room, position(at)));
+    const bytes = Buffer.from(yield readStep(arg.fd(fd), room, positionIfAny(at)));
     targets.reduce((offset, target) => offset + bytes.copy(target, 0, offset), 0);
     return { bytesRead: bytes.length, buffers };
   },
@@ -76,14 +80,14 @@ const transfers = {
   *write(fd, buffer, ...rest) {
     arg.fd(fd);
     const whole = arg.data(buffer, rest[1], 'buffer');
-    const [bytes, at] = typeof buffer === 'string' ? [whole, position(rest[0])] : span(whole, rest);
-    yield writeStep(fd, bytes, at);
+    const [bytes, at] = typeof buffer === 'string' ? [whole, rest[0]] : span(whole, rest);
+    yield writeStep(fd, bytes, positionIfAny(at));
     return { bytesWritten: bytes.length, buffer };
   },
 
   *writev(fd, buffers, at) {
     const bytes = Buffer.concat(views(buffers));
-    yield writeStep(arg.fd(fd), bytes, position(at));
+    yield writeStep(arg.fd(fd), bytes, positionIfAny(at));
     return { bytesWritten: bytes.length, buffers };
   },
 };

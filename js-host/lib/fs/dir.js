@@ -2,11 +2,23 @@
 
 const check = require('../internal/check');
 const { coded } = require('../internal/errors');
+const timers = require('../timers');
 
-/** Gives the outcome of `work` to a callback, or as a promise if there is none. */
+/**
+ * Gives the outcome of `work` to a callback, or as a promise if there is none. That takes a turn of the loop, as a
+ * request would.
+ */
 function later(work, callback) {
-  if (callback === undefined) return Promise.try(work);
-  process.nextTick(check.func(callback, 'callback'), null, work());
+  if (callback === undefined) {
+    return new Promise((resolve, reject) => later(work, (error, value) => (error ? reject(error) : resolve(value))));
+  }
+  check.func(callback, 'callback');
+  try {
+    const value = work();
+    timers.setImmediate(callback, null, ...(value === undefined ? [] : [value]));
+  } catch (error) {
+    process.nextTick(callback, error);
+  }
   return undefined;
 }
 
@@ -44,6 +56,7 @@ class Dir {
 
   /** @type {(callback?: Function) => Promise<object | null> | undefined} */
   read(callback) {
+    if (callback !== undefined) this.#whileOpen();
     return later(() => this.readSync(), callback);
   }
 
@@ -53,7 +66,12 @@ class Dir {
   }
 
   /** @type {() => AsyncGenerator<object>} */
-  async *[Symbol.asyncIterator]() {
+  [Symbol.asyncIterator]() {
+    return this.entries();
+  }
+
+  /** @type {() => AsyncGenerator<object>} */
+  async *entries() {
     try {
       for (let entry; (entry = await this.read());) yield entry;
     } finally {

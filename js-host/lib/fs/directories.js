@@ -1,7 +1,7 @@
 // Operations on directories and on whole trees.
 
 const check = require('../internal/check');
-const { coded, notSupported } = require('../internal/errors');
+const { failureOf, summarizedError } = require('../internal/system_error');
 const native = require('../native');
 const { dirname, join, relative, resolve } = require('../path');
 const arg = require('./arguments');
@@ -9,25 +9,47 @@ const { onPath, operations: paths, unlessMissing } = require('./paths');
 const { Dirent } = require('./stats');
 
 const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789';
+const UINT32_MAX = 2 ** 32 - 1;
 
-/** Gives the first directory that it had to make. */
-function* makeAll(path, mode) {
+/** Whether a path leads to a directory, through links too. */
+function* leadsToDirectory(path) {
   try {
-    yield onPath('mkdir', native.mkdir, path, mode);
-    return resolve(path);
-  } catch (error) {
-    if (error.code === 'EEXIST' && (yield* unlessMissing(paths.stat(path)))?.isDirectory()) return undefined;
-    if (error.code !== 'ENOENT' || dirname(path) === path) throw error;
-    const first = yield* makeAll(dirname(path), mode);
-    // If the parent was there all along, making it did not help.
-    if (first === undefined && !(yield* unlessMissing(paths.stat(path))))
-      yield onPath('mkdir', native.mkdir, path, mode);
-    else yield* makeAll(path, mode);
-    return first ?? resolve(path);
+    return (yield* paths.stat(path)).isDirectory();
+  } catch {
+    return false;
   }
 }
 
-/** @type {(path: any, options: Record<string, any>, syscall: string) => import('./steps').Steps} */
+/** Gives the path, unless the directory was there already. */
+function* makeUnlessThere(path, mode) {
+  try {
+    yield onPath('mkdir', native.mkdir, path, mode);
+    return path;
+  } catch (error) {
+    if (error.code === 'EEXIST' && (yield* leadsToDirectory(path))) return undefined;
+    throw error;
+  }
+}
+
+/**
+ * Gives the first directory that it had to make.
+ * @type {(path: string, mode: number) => import('./steps').Steps}
+ */
+function* makeAll(path, mode) {
+  try {
+    return yield* makeUnlessThere(path, mode);
+  } catch (error) {
+    if (error.code !== 'ENOENT' || dirname(path) === path || (yield* isBrokenLink(dirname(path)))) throw error;
+    const first = yield* makeAll(dirname(path), mode);
+    const last = yield* makeUnlessThere(path, mode);
+    return first ?? last;
+  }
+}
+
+function* isBrokenLink(path) {
+  return (yield* unlessMissing(paths.lstat(path)))?.isSymbolicLink() && !(yield* leadsToDirectory(path));
+}
+
 function* entriesOf(path, { encoding, recursive }, syscall) {
   const found = [];
   const directories = [path];
@@ -35,47 +57,21 @@ function* entriesOf(path, { encoding, recursive }, syscall) {
     for (const [name, type] of yield onPath(syscall, native.readdir, directory)) {
       const entry = new Dirent(arg.encoded(name, encoding), type, directory);
       found.push(entry);
-      if (recursive && entry.isDirectory()) directories.push(join(String(directory), arg.encoded(name)));
+      if (!recursive) continue;
+      const inner = join(String(directory), arg.encoded(name));
+      const mayFollow = syscall === 'scandir' && entry.isSymbolicLink();
+      if (entry.isDirectory() || (mayFollow && (yield* leadsToDirectory(inner)))) directories.push(inner);
     }
   }
   return found;
 }
 
-const refusal = (code, message, path) => coded(Error, code, message, { path: String(path) });
-
-function* copyTree(from, to, options) {
-  if (options.filter && !options.filter(from, to)) return;
-  const source = yield* options.dereference ? paths.stat(from) : paths.lstat(from);
-  const target = yield* unlessMissing(paths.lstat(to));
-  if (source.isDirectory()) {
-    if (!options.recursive)
-      throw refusal('ERR_FS_EISDIR', `Recursive option not enabled, cannot copy a directory: ${from}`, from);
-    if (target?.isFile())
-      throw refusal('ERR_FS_CP_DIR_TO_NON_DIR', `Cannot overwrite non-directory ${to} with directory ${from}`, to);
-    if (!target) yield onPath('mkdir', native.mkdir, to, 0o700);
-    for (const { name } of yield* entriesOf(from, {}, 'scandir'))
-      yield* copyTree(join(from, name), join(to, name), options);
-    if (!target) yield* paths.chmod(to, source.mode);
-    return;
-  }
-  if (target?.isDirectory())
-    throw refusal('ERR_FS_CP_NON_DIR_TO_DIR', `Cannot overwrite directory ${to} with non-directory ${from}`, to);
-  if (target && options.force === false) {
-    if (options.errorOnExist) throw refusal('ERR_FS_CP_EEXIST', `Target already exists: ${to}`, to);
-    return;
-  }
-  if (target && target.ino === source.ino && target.dev === source.dev) {
-    throw refusal('ERR_FS_CP_EINVAL', `src and dest cannot be the same ${to}`, to);
-  }
-  if (target) yield* paths.unlink(to);
-  if (source.isSymbolicLink()) {
-    const link = yield* paths.readlink(from);
-    yield* paths.symlink(options.verbatimSymlinks ? link : resolve(dirname(from), link), to);
-    return;
-  }
-  yield* paths.copyFile(from, to, options.mode);
-  if (options.preserveTimestamps) yield* paths.utimes(to, source.atime, source.mtime);
-}
+/**
+ * An operation's own objection, in the form of one of the system's.
+ * @type {(code: string, summary: string, info: { code: string, message: string, path: string, syscall: string }) => Error}
+ */
+const objection = (code, summary, info) =>
+  summarizedError(code, summary, { ...info, errno: failureOf(info.code).number });
 
 /** @type {Record<string, import('./steps').Operation>} */
 const operations = {
@@ -110,9 +106,10 @@ const operations = {
   },
 
   *opendir(path, options = {}) {
-    const root = arg.path(path);
+    const [root, settings] = [arg.path(path), arg.options(options)];
+    check.integer(settings.bufferSize ?? 1, 'options.bufferSize', 1, UINT32_MAX);
     const { Dir } = require('./dir');
-    return new Dir(root, yield* entriesOf(root, arg.options(options), 'opendir'));
+    return new Dir(root, yield* entriesOf(root, settings, 'opendir'));
   },
 
   *rmdir(path, options = {}) {
@@ -121,30 +118,34 @@ const operations = {
   },
 
   *rm(path, options = {}) {
-    const { force = false, recursive = false } = check.object(options, 'options');
+    const { force = false, recursive = false, maxRetries = 0, retryDelay = 0 } = check.object(options, 'options');
+    check.integer(maxRetries, 'options.maxRetries', 0, UINT32_MAX);
+    check.integer(retryDelay, 'options.retryDelay', 0, 2 ** 31 - 1);
     check.boolean(recursive, 'options.recursive');
     const stats = yield* check.boolean(force, 'options.force') ? unlessMissing(paths.lstat(path)) : paths.lstat(path);
     if (!stats) return;
     if (!stats.isDirectory()) yield* paths.unlink(path);
     else if (recursive) yield onPath('rm', native.removeTree, path);
-    else throw refusal('ERR_FS_EISDIR', `Path is a directory: rm returned EISDIR (is a directory) ${path}`, path);
-  },
-
-  *cp(src, dest, options = {}) {
-    const [from, to] = [String(arg.path(src, 'src')), String(arg.path(dest, 'dest'))];
-    const { filter } = check.object(options, 'options');
-    const plainFilter = (...pair) => {
-      const verdict = filter(...pair);
-      if (verdict instanceof Promise) throw notSupported('A filter for fs.cp that returns a promise');
-      return verdict;
-    };
-    yield* paths.lstat(from);
-    if (`${resolve(to)}/`.startsWith(`${resolve(from)}/`)) {
-      throw refusal('ERR_FS_CP_EINVAL', `Cannot copy ${from} to a subdirectory of self ${to}`, to);
+    else {
+      const info = { code: 'EISDIR', message: 'is a directory', path: String(arg.path(path)), syscall: 'rm' };
+      throw objection('ERR_FS_EISDIR', 'Path is a directory', info);
     }
-    yield* makeAll(dirname(to), 0o777);
-    yield* copyTree(from, to, { ...options, filter: filter && plainFilter });
   },
 };
 
-module.exports = operations;
+/**
+ * A temporary directory that can remove itself.
+ * @param {any} prefix
+ * @param {any} options
+ * @param {Function} form That of its `remove`.
+ * @param {symbol} disposal The other name of `remove`.
+ * @returns {import('./steps').Steps}
+ */
+function* disposableDirectory(prefix, options, form, disposal) {
+  const path = yield* operations.mkdtemp(prefix, options);
+  const absolute = resolve(String(path));
+  const remove = form(() => operations.rm(absolute, { recursive: true, force: true }));
+  return { path, remove, [disposal]: remove };
+}
+
+module.exports = { disposableDirectory, makeAll, objection, operations };

@@ -16,9 +16,17 @@ const isChunkSource = (data) =>
   !ArrayBuffer.isView(data) &&
   Boolean(data?.[Symbol.iterator] ?? data?.[Symbol.asyncIterator]);
 
+/** As in Node, the result has no prototype. */
+function withBareResult(transfer) {
+  const bare = function* (...args) {
+    return Object.setPrototypeOf(yield* transfer(...args), null);
+  };
+  return Object.defineProperty(bare, 'name', { value: transfer.name });
+}
+
 const { fstat, ftruncate, fsync, fdatasync, fchmod, fchown, futimes } = operations;
 const METHODS = {
-  ...transfers,
+  ...Object.fromEntries(Object.entries(transfers).map(([name, transfer]) => [name, withBareResult(transfer)])),
   readFile: wholeFiles.readFile,
   stat: fstat,
   truncate: ftruncate,

@@ -3,6 +3,7 @@
 const check = require('../internal/check');
 const { failureOf, fileError } = require('../internal/system_error');
 const native = require('../native');
+const { resolve } = require('../path');
 const arg = require('./arguments');
 const { COPYFILE_EXCL, COPYFILE_FICLONE_FORCE } = require('./constants').constants;
 const { Stats } = require('./stats');
@@ -110,4 +111,24 @@ const operations = {
   },
 };
 
-module.exports = { onPath, operations, unlessMissing };
+/**
+ * The `realpath` that is not `native`: it resolves `..` before links, and its error names the part that is at fault.
+ * @type {import('./steps').Operation}
+ */
+function* realpathByParts(path, options = {}) {
+  const given = arg.path(path);
+  if (typeof given !== 'string') return yield* operations.realpath(given, options);
+  const whole = resolve(given);
+  try {
+    return yield* operations.realpath(whole, options);
+  } catch (error) {
+    if (!error.syscall) throw error;
+    for (const { index } of whole.matchAll(/(?<=.)(\/|$)/gs)) {
+      const part = whole.slice(0, index);
+      if ((yield* operations.lstat(part)).isSymbolicLink()) yield* operations.stat(part);
+    }
+    throw error;
+  }
+}
+
+module.exports = { onPath, operations, realpathByParts, unlessMissing };

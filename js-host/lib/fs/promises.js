@@ -1,12 +1,20 @@
 // Files, with promises.
 
 const { absent } = require('../internal/errors');
+const arg = require('./arguments');
 const descriptors = require('./descriptors');
+const directories = require('./directories');
 const { FileHandle, isChunkSource } = require('./file_handle');
 const { formsOf, promiseForm } = require('./steps');
 const wholeFiles = require('./whole_files');
 
-const whole = formsOf(wholeFiles, promiseForm);
+/** These forms take no descriptors. */
+const pathOnlyForm = (operation) =>
+  promiseForm(function* (path, ...rest) {
+    return yield* operation(arg.path(path), ...rest);
+  });
+
+const whole = formsOf(wholeFiles, pathOnlyForm);
 const openDescriptor = promiseForm(descriptors.operations.open);
 
 /** @type {(path: any, flags?: string | number, mode?: number) => Promise<InstanceType<typeof FileHandle>>} */
@@ -22,9 +30,12 @@ const writer = (name, flag) => (file, data, options) => {
 };
 
 module.exports = {
-  ...formsOf({ ...require('./paths').operations, ...require('./directories') }, promiseForm),
-  ...absent('fs.promises', ['glob', 'lutimes', 'statfs', 'watch']),
+  ...formsOf({ ...require('./paths').operations, ...directories.operations, ...require('./copy') }, promiseForm),
+  ...absent('fs.promises', ['glob', 'lchmod', 'lutimes', 'statfs', 'watch']),
   constants: require('./constants').constants,
+  /** @type {(prefix: any, options?: any) => Promise<AsyncDisposable & { path: string, remove(): Promise<void> }>} */
+  mkdtempDisposable: (prefix, options) =>
+    promiseForm(directories.disposableDirectory)(prefix, options, promiseForm, Symbol.asyncDispose),
   open,
   truncate: whole.truncate,
   /** @type {(file: any, options?: any) => Promise<any>} */

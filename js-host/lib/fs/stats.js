@@ -50,29 +50,42 @@ class FileKind {
 }
 
 class Stats extends FileKind {
+  #dates = {};
+
   /** @param {import('../native').Stat} stat @param {boolean} [asBigInts] */
   constructor([numbers, times], asBigInts = false) {
     super(numbers[1]);
-    NUMBERS.forEach((name, index) => (this[name] = asBigInts ? BigInt(numbers[index]) : numbers[index]));
-    times.forEach(([seconds, nanos], index) => {
-      const exact = asBigInts && BigInt(seconds) * 1_000_000_000n + BigInt(nanos);
-      this[`${TIMES[index]}Ms`] = asBigInts ? exact / 1_000_000n : seconds * 1000 + nanos / 1e6;
-      if (asBigInts) this[`${TIMES[index]}Ns`] = exact;
-    });
+    const put = (names, suffix, values) => names.forEach((name, index) => (this[name + suffix] = values[index]));
+    put(NUMBERS, '', asBigInts ? numbers.map(BigInt) : numbers);
+    if (asBigInts) {
+      const exact = times.map(([seconds, nanos]) => BigInt(seconds) * 1_000_000_000n + BigInt(nanos));
+      const millis = exact.map((nanos) => nanos / 1_000_000n);
+      put(TIMES, 'Ms', millis);
+      put(TIMES, 'Ns', exact);
+    } else {
+      const millis = times.map(([seconds, nanos]) => seconds * 1000 + nanos / 1e6);
+      put(TIMES, 'Ms', millis);
+    }
+  }
+
+  static {
+    for (const name of TIMES) {
+      Object.defineProperty(this.prototype, name, {
+        get() {
+          return (this.#dates[name] ??= new Date(Math.round(Number(this[`${name}Ms`]))));
+        },
+        set(date) {
+          this.#dates[name] = date;
+        },
+        enumerable: true,
+      });
+    }
   }
 }
 
-for (const name of TIMES) {
-  Object.defineProperty(Stats.prototype, name, {
-    get() {
-      return new Date(Math.round(Number(this[`${name}Ms`])));
-    },
-    set(value) {
-      Object.defineProperty(this, name, { value, writable: true, enumerable: true });
-    },
-    enumerable: true,
-  });
-}
+/** Node shows the type when it prints an entry, as its place in this list. */
+const DIRENT_TYPES = [0, S_IFREG, S_IFDIR, S_IFLNK, S_IFIFO, S_IFSOCK, S_IFCHR, S_IFBLK];
+const TYPE = Symbol('type');
 
 class Dirent extends FileKind {
   /** @param {any} name @param {number} type @param {any} parentPath */
@@ -80,6 +93,7 @@ class Dirent extends FileKind {
     super(type);
     this.name = name;
     this.parentPath = parentPath;
+    this[TYPE] = DIRENT_TYPES.indexOf(type);
   }
 }
 

@@ -1,6 +1,7 @@
 // Each operation is written once, as a generator that yields its system calls. Here it gets its three forms.
 
 const check = require('../internal/check');
+const { coded, received } = require('../internal/errors');
 const { asFailure, fileError } = require('../internal/system_error');
 
 /**
@@ -17,6 +18,22 @@ const { asFailure, fileError } = require('../internal/system_error');
  * @returns {Step}
  */
 const step = ([syscall, ...paths], call, ...args) => ({ call, args, syscall, paths });
+
+/**
+ * Waits for what a script's function returned, if that is a promise. A blocking form cannot, and throws.
+ * @type {(value: any, functionName: string) => Steps}
+ */
+function* settled(value, functionName) {
+  if (typeof value?.then !== 'function') return value;
+  const wait = (done) => {
+    if (done) return Promise.allSettled([value]).then(([outcome]) => process.nextTick(done, null, outcome));
+    const message = `Expected boolean to be returned from the "${functionName}" function but got ${received(value)}.`;
+    throw coded(TypeError, 'ERR_INVALID_RETURN_VALUE', message);
+  };
+  const outcome = yield step([functionName], wait);
+  if (outcome.status === 'rejected') throw outcome.reason;
+  return outcome.value;
+}
 
 /** @type {(steps: Steps) => any} */
 function runBlocking(steps) {
@@ -42,12 +59,14 @@ function runBlocking(steps) {
 function runAsync(steps, succeed, fail) {
   const start = ({ call, args, syscall, paths }) =>
     call(...args, (failure, result) => {
-      let next;
+      let next, error;
       try {
         next = failure ? steps.throw(fileError(failure, syscall, ...paths)) : steps.next(result);
-      } catch (error) {
-        return fail(error);
+      } catch (thrown) {
+        error = thrown;
       }
+      // Inside the `catch`, the engine would not note the line if the script threw it again.
+      if (!next) return fail(error);
       return next.done ? succeed(next.value) : start(next.value);
     });
   const first = steps.next();
@@ -97,4 +116,4 @@ function formsOf(operations, form, suffix = '') {
   return Object.fromEntries(Object.entries(operations).map(named));
 }
 
-module.exports = { blockingForm, callbackForm, formsOf, promiseForm, runBlocking, step };
+module.exports = { blockingForm, callbackForm, formsOf, promiseForm, runBlocking, settled, step };

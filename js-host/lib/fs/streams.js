@@ -2,42 +2,69 @@
 
 const { Buffer } = require('../buffer');
 const fs = require('../fs');
+const { adopting, callable } = require('../internal/callable');
 const check = require('../internal/check');
-const { invalidArgType, outOfRange } = require('../internal/errors');
-const { finished } = require('../stream/finished');
+const { coded, invalidArgType, outOfRange } = require('../internal/errors');
+const { defineMembers } = require('../stream/base');
+const { addAbortSignal, finished } = require('../stream/finished');
 const { LIFE } = require('../stream/lifecycle');
 const { Readable } = require('../stream/readable');
 const { Writable } = require('../stream/writable');
 const arg = require('./arguments');
 const { FileHandle } = require('./file_handle');
 
+const destroyedError = () => coded(Error, 'ERR_STREAM_DESTROYED', 'Cannot call write after a stream was destroyed');
+
+/**
+ * Checks what both kinds of stream take. That comes before a stream is made, as it would go on to open its file.
+ * @param {any} path
+ * @param {any} given
+ * @param {{ flags: string, highWaterMark?: number }} defaults
+ * @param {'read' | 'write'} transfer
+ */
+function settingsOf(path, given, defaults, transfer) {
+  const options = arg.options(given, defaults);
+  const { fd = null, start, autoClose = true } = options;
+  if (fd !== null && typeof fd !== 'number' && !(fd instanceof FileHandle))
+    throw invalidArgType('options.fd', 'of type number or an instance of FileHandle', fd);
+  if (fd !== null) arg.fd(fd.fd ?? fd);
+  if (start !== undefined) check.integer(start, 'start', 0);
+  const calls = options.fs ?? fs;
+  const flush = check.boolean(options.flush ?? false, 'options.flush');
+  const sending = transfer === 'write' && !calls.write && calls.writev ? 'writev' : transfer;
+  for (const name of [fd === null && 'open', sending, autoClose && 'close', flush && 'fsync']) {
+    if (name) check.func(calls[name], `options.fs.${name}`);
+  }
+  const file = fd === null && {
+    path: arg.path(path),
+    flags: options.flags ?? defaults.flags,
+    mode: options.mode ?? 0o666,
+  };
+  return { options, streamOptions: { ...options, autoDestroy: autoClose, signal: undefined }, calls, file };
+}
+
 /** The file under a stream of either kind, from its opening to its closing. */
 class Source {
   #handle;
   #flushes;
-  /** Calls on the file. `options.fs` may replace them. */
-  calls;
+  #wasAbortedAtOnce;
   /** While a call is in flight, what is to follow it in place of its callback. */
   #interruption;
   #isBusy = false;
 
-  constructor(stream, path, options, flags) {
+  constructor(stream, { options: { fd = null, start, flush, signal }, calls, file }) {
     this.stream = stream;
-    this.calls = options.fs ?? fs;
-    this.#flushes = check.boolean(options.flush ?? false, 'options.flush');
-    const { fd = null, start } = options;
+    /** Calls on the file. `options.fs` may replace them. */
+    this.calls = calls;
+    this.#flushes = flush;
+    this.#wasAbortedAtOnce = signal?.aborted;
     if (fd instanceof FileHandle) this.#handle = fd.once('close', () => stream.close());
-    else if (fd !== null && typeof fd !== 'number')
-      throw invalidArgType('options.fd', 'of type number or an instance of FileHandle', fd);
-    stream.fd = this.#handle?.fd ?? fd;
-    if (fd === null)
-      Object.assign(stream, { path: arg.path(path), flags: options.flags ?? flags, mode: options.mode ?? 0o666 });
-    stream.start = stream.pos = start === undefined ? undefined : check.integer(start, 'start', 0);
+    Object.assign(stream, { fd: this.#handle?.fd ?? fd, ...file, start, pos: start });
   }
 
   open(done) {
     const { stream } = this;
-    if (stream.fd !== null) return done();
+    if (stream.fd !== null || this.#wasAbortedAtOnce) return done();
     return this.calls.open(stream.path, stream.flags, stream.mode, (error, fd) => {
       if (error) return done(error);
       stream.fd = fd;
@@ -51,18 +78,21 @@ class Source {
   transfer(name, bytes, done) {
     const { stream } = this;
     this.#isBusy = true;
-    this.calls[name](stream.fd, bytes, 0, bytes.length, stream.pos, (error, count) => {
+    const transferred = (error, count) => {
       this.#isBusy = false;
       if (!error && stream.pos !== undefined) stream.pos += count;
-      if (name === 'write' || !stream.destroyed) done(error, count);
-      this.#interruption?.();
-    });
+      if (!stream.destroyed) done(error, count);
+      else if (name === 'write') done((error ??= destroyedError()));
+      this.#interruption?.(name === 'write' ? error : undefined);
+    };
+    if (this.calls[name]) this.calls[name](stream.fd, bytes, 0, bytes.length, stream.pos, transferred);
+    else this.calls.writev(stream.fd, [bytes], stream.pos, transferred);
   }
 
   close(cause, done) {
     const { fd } = this.stream;
     if (this.#isBusy) {
-      this.#interruption = () => this.close(cause, done);
+      this.#interruption = (error) => this.close(cause ?? error, done);
       return;
     }
     this.#interruption = undefined;
@@ -78,24 +108,20 @@ class Source {
   }
 }
 
-class ReadStream extends Readable {
+class ReadStream extends adopting(Readable) {
   #source;
   bytesRead = 0;
 
   /** @param {any} path @param {any} [given] */
   constructor(path, given) {
-    const options = arg.options(given, { highWaterMark: 64 * 1024 });
-    if (options.fd === undefined || options.fd === null) arg.path(path);
-    super({ ...options, autoDestroy: options.autoClose ?? true });
-    this.#source = new Source(this, path, options, 'r');
-    const { start = 0, end = Infinity } = options;
-    this.end = end === Infinity ? end : check.integer(end, 'end', 0);
+    const settings = settingsOf(path, given, { flags: 'r', highWaterMark: 64 * 1024 }, 'read');
+    const { start = 0, end = Infinity, signal } = settings.options;
+    if (end !== Infinity) check.integer(end, 'end', 0);
     if (start > end) throw outOfRange('start', `<= "end" (here: ${end})`, start);
-  }
-
-  /** @type {boolean} */
-  get pending() {
-    return this.fd === null;
+    super(settings.streamOptions);
+    this.#source = new Source(this, settings);
+    this.end = end;
+    if (signal) addAbortSignal(signal, this);
   }
 
   _construct(done) {
@@ -124,24 +150,18 @@ class ReadStream extends Readable {
   }
 }
 
-class WriteStream extends Writable {
+class WriteStream extends adopting(Writable) {
   #source;
-  #closesItself;
   bytesWritten = 0;
 
   /** @param {any} path @param {any} [given] */
   constructor(path, given) {
-    const options = arg.options(given);
-    if (options.fd === undefined || options.fd === null) arg.path(path);
-    super({ ...options, decodeStrings: true, autoDestroy: options.autoClose ?? true });
-    this.#source = new Source(this, path, options, 'w');
-    this.#closesItself = options.autoClose ?? true;
-    if (options.encoding) this.setDefaultEncoding(options.encoding);
-  }
-
-  /** @type {boolean} */
-  get pending() {
-    return this.fd === null;
+    const settings = settingsOf(path, given, { flags: 'w' }, 'write');
+    const { encoding, signal } = settings.options;
+    super({ ...settings.streamOptions, decodeStrings: true });
+    this.#source = new Source(this, settings);
+    if (encoding) this.setDefaultEncoding(encoding);
+    if (signal) addAbortSignal(signal, this);
   }
 
   _construct(done) {
@@ -152,7 +172,7 @@ class WriteStream extends Writable {
     this.#source.transfer('write', bytes, (error, count) => {
       if (error) return done(error);
       this.bytesWritten += count;
-      return count < bytes.length && !this.destroyed ? this._write(bytes.subarray(count), _, done) : done();
+      return count < bytes.length ? this._write(bytes.subarray(count), _, done) : done();
     });
   }
 
@@ -168,9 +188,29 @@ class WriteStream extends Writable {
   close(callback) {
     if (callback && this.closed) return process.nextTick(callback);
     if (callback) this.on('close', callback);
-    if (!this.#closesItself) this.on('finish', () => this.destroy());
+    if (!this.autoClose) this.on('finish', () => this.destroy());
     return void this.end();
+  }
+
+  /** @type {() => void} */
+  destroySoon() {
+    this.end();
   }
 }
 
-module.exports = { ReadStream, WriteStream };
+/** @type {ThisType<any>} */
+const sharedMembers = {
+  get pending() {
+    return this.fd === null;
+  },
+  get autoClose() {
+    return this[LIFE].autoDestroy;
+  },
+  set autoClose(closesItself) {
+    this[LIFE].autoDestroy = closesItself;
+  },
+};
+defineMembers(ReadStream, sharedMembers);
+defineMembers(WriteStream, sharedMembers);
+
+module.exports = { ReadStream: callable(ReadStream), WriteStream: callable(WriteStream) };

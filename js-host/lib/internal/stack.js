@@ -4,6 +4,16 @@ const engineStack = Object.getOwnPropertyDescriptor(Error.prototype, 'stack').ge
 const { captureStackTrace } = Error;
 const { toString } = Error.prototype;
 
+/** What comes before a CommonJS file. It shares the first line, so that only that line's columns are off. */
+const WRAPPER_HEAD = '(function (exports, require, module, __filename, __dirname) {';
+
+/** @type {(frame: string) => string} */
+function tidy(frame) {
+  const unwrapped = (whole, place, column) =>
+    column > WRAPPER_HEAD.length ? place + (column - WRAPPER_HEAD.length) : whole;
+  return frame.replace(/<anonymous> \((.*)\)$/, '$1').replace(/([ (]\/.*:1:)(\d+)(?=\)?$)/, unwrapped);
+}
+
 /**
  * The script's frames in a trace of the engine's, each as "\n    at ...".
  * @type {(trace: unknown) => string}
@@ -11,7 +21,7 @@ const { toString } = Error.prototype;
 function framesOf(trace) {
   const lines = typeof trace === 'string' ? trace.split('\n') : [];
   const ofScript = lines.filter((line) => line.startsWith('    at ') && !/\((native\)$|phaseloop[:-])/.test(line));
-  return ofScript.map((line) => `\n${line.replace(/<anonymous> \((.*)\)$/, '$1')}`).join('');
+  return ofScript.map((line) => `\n${tidy(line)}`).join('');
 }
 
 /** A script that has set `prepareStackTrace` gets what that made. */
@@ -49,4 +59,4 @@ globalThis.DOMException = new Proxy(DOMException, {
 });
 DOMException.prototype.constructor = DOMException;
 
-module.exports = { framesOf };
+module.exports = { WRAPPER_HEAD, framesOf };

@@ -2,7 +2,7 @@
 
 const native = require('../native');
 const check = require('./check');
-const { outOfRange } = require('./errors');
+const { coded, outOfRange } = require('./errors');
 
 /** @typedef {import('../native').Failure} Failure */
 /** @typedef {Error & Record<string, any>} SystemError */
@@ -10,15 +10,24 @@ const { outOfRange } = require('./errors');
 /** Where libuv's words are not those of the C library. */
 const WORDING = {
   EADDRNOTAVAIL: 'address not available',
+  EAFNOSUPPORT: 'address family not supported',
   EAGAIN: 'resource temporarily unavailable',
+  EALREADY: 'connection already in progress',
   EBADF: 'bad file descriptor',
   EBUSY: 'resource busy or locked',
   EEXIST: 'file already exists',
+  EFAULT: 'bad address in system call argument',
+  EHOSTUNREACH: 'host is unreachable',
   EIO: 'i/o error',
+  EISCONN: 'socket is already connected',
   EISDIR: 'illegal operation on a directory',
   ENAMETOOLONG: 'name too long',
+  ENOMEM: 'not enough memory',
   ENOTCONN: 'socket is not connected',
+  ENOTTY: 'inappropriate ioctl for device',
+  ERANGE: 'result too large',
   ESPIPE: 'invalid seek',
+  ETXTBSY: 'text file is busy',
   EXDEV: 'cross-device link not permitted',
 };
 
@@ -56,7 +65,7 @@ function systemError(failure, word, details) {
     Object.fromEntries(given),
   );
   // A script that throws it is to be reported at that line, not at this one.
-  native.forgetTrace();
+  native.takeTrace();
   return error;
 }
 
@@ -80,6 +89,20 @@ function callError(failure, syscall, address, port) {
 function listenError(failure, address, port) {
   const details = { syscall: 'listen', address, port: port || undefined };
   return systemError(failure, (code, text) => `listen ${code}: ${text}${place(address, port)}`, details);
+}
+
+/**
+ * Node's `SystemError`, which has a code of Node's and keeps the system's in `info`.
+ * @param {string} code
+ * @param {string} summary
+ * @param {{ code: string, message: string, path?: string, syscall: string, errno: number }} info
+ * @returns {SystemError}
+ */
+function summarizedError(code, summary, info) {
+  const { errno, syscall, path } = info;
+  const message = `${summary}: ${syscall} returned ${info.code} (${info.message})${place(path)}`;
+  const error = coded(Error, code, message, { info, errno, syscall, ...(path && { path }) });
+  return Object.defineProperty(error, 'name', { value: 'SystemError', writable: true, configurable: true });
 }
 
 /**
@@ -115,4 +138,5 @@ module.exports = {
   /** @type {(errno: number) => string} */
   getSystemErrorName: (errno) => describeArgument(errno)[0],
   listenError,
+  summarizedError,
 };

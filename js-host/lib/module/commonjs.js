@@ -3,6 +3,7 @@
 const check = require('../internal/check');
 const { coded, invalidArgValue } = require('../internal/errors');
 const { builtin } = require('../internal/registry');
+const { WRAPPER_HEAD } = require('../internal/stack');
 const native = require('../native');
 const path = require('../path');
 const { builtinName } = require('./builtins');
@@ -15,9 +16,14 @@ let main;
 
 /** @type {(source: string, filename: string) => Function} */
 function compile(source, filename) {
-  // On the first line, so that line numbers are those of the file.
-  const head = '(function (exports, require, module, __filename, __dirname) {';
-  return native.evaluateScript(`${head}${source.replace(/^#!/, '//')}\n})`, filename);
+  const opened = WRAPPER_HEAD + source.replace(/^#!/, '//');
+  try {
+    return native.evaluateScript(`${opened}\n})`, filename);
+  } catch (error) {
+    // This fails too, and does not blame a bracket of ours for one that the file lacks.
+    native.evaluateScript(opened, filename);
+    throw error;
+  }
 }
 
 /** What a file that does not compile as a script must have, to be tried as an ES module. */

@@ -1,5 +1,6 @@
 // Starting a thread's script.
 
+const native = require('../native');
 const commonjs = require('./commonjs');
 
 /** Node's status for a top-level `await` that never ends. */
@@ -9,9 +10,10 @@ const UNSETTLED = 13;
 function runModule(file) {
   let hasEnded = false;
   const end = () => (hasEnded = true);
+  let trace;
   const fail = (error) => {
     end();
-    require('../process/exceptions').uncaught(error, 'unhandledRejection');
+    require('../process/exceptions').uncaught(error, 'unhandledRejection', trace);
   };
   require('../process/lifetime').atNaturalExit(() => {
     if (hasEnded || process.exitCode) return;
@@ -21,7 +23,10 @@ function runModule(file) {
   // A module's body is a microtask, so its own microtasks come before its ticks.
   queueMicrotask(() => {
     try {
-      require('./esm').runMain(file).then(end, fail);
+      const ended = require('./esm').runMain(file);
+      if (native.promiseState(ended)[0] === 'rejected') trace = native.takeTrace();
+      // In Node an error takes four microtasks to come out of the loader.
+      ended.then().then().then().then(end, fail);
     } catch (error) {
       fail(error);
     }

@@ -7,7 +7,7 @@ const path = require('../path');
 const { URL, fileURLToPath, pathToFileURL } = require('../url');
 const { builtinName } = require('./builtins');
 const commonjs = require('./commonjs');
-const { NO_PACKAGES, isPath, kindOf, realPath } = require('./files');
+const { NO_PACKAGES, isPath, kindOf, readSource, realPath } = require('./files');
 
 /** The modules that are loaded but have not run to their end. The engine cannot link to one from inside it. */
 const unfinished = new Set();
@@ -52,10 +52,35 @@ function checkType(url, isJson, type) {
 }
 
 /**
+ * Gives an error of linking a place: the first line of these modules that matches. The engine does not tell where it was.
+ * @type {(error: any, urls: Iterable<string>, isTheLine: (line: string) => boolean) => any}
+ */
+function blame(error, urls, isTheLine) {
+  if (!Error.isError(error) || error.stack.includes('\n    at ')) return error;
+  for (const url of urls) {
+    const index = readSource(fileURLToPath(url)).split('\n').findIndex(isTheLine);
+    if (index < 0) continue;
+    error.stack += `\n    at ${url}:${index + 1}:1`;
+    break;
+  }
+  return error;
+}
+
+/**
  * The name by which the engine is to know a module.
  * @type {(specifier: string, base: string, type?: string) => string}
  */
 function resolveImport(specifier, base, type) {
+  try {
+    return nameFor(specifier, base, type);
+  } catch (error) {
+    const importers = base.startsWith('file:') ? [base] : [];
+    throw blame(error, importers, (line) => line.includes(`'${specifier}'`) || line.includes(`"${specifier}"`));
+  }
+}
+
+/** @type {(specifier: string, base: string, type?: string) => string} */
+function nameFor(specifier, base, type) {
   const url = new URL(locate(specifier, base));
   if (url.protocol === 'node:') return url.href;
   if (url.protocol !== 'file:') throw notSupported(`Importing a '${url.protocol}' URL`);
@@ -119,7 +144,15 @@ function loadImport(url) {
 /** @type {(file: string) => [Promise<void>, any]} */
 function evaluate(file) {
   const source = `export * as namespace from ${JSON.stringify(urlOf(file))};`;
-  return native.evaluateModule(`phaseloop-importer-${++importers}`, source);
+  try {
+    return native.evaluateModule(`phaseloop-importer-${++importers}`, source);
+  } catch (error) {
+    const [, name] = /^Could not find export '(\w+)'/.exec(error?.message) ?? [];
+    const mention = new RegExp(
+      name === 'default' ? '^import\\s+\\w' : `(^import.*|^\\s*)\\b${name}\\b\\s*(,|}|as\\b|$)`,
+    );
+    throw name ? blame(error, unfinished, (line) => mention.test(line)) : error;
+  }
 }
 
 /**

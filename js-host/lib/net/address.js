@@ -30,15 +30,15 @@ const withoutZoneName = (address) => address.replace(/%(?!\d+$).*/, '');
 /**
  * Finds the addresses of a host. Those of a literal one come in a tick.
  * @param {string} host
- * @param {{ family?: number | string, lookup?: Function }} options
+ * @param {{ family?: number | string, lookup?: Function, all?: boolean }} options
  * @param {(error: Error | null, addresses?: string[]) => void} done
  * @returns {void}
  */
-function lookup(host, { family = 0, lookup: own }, done) {
+function lookup(host, { family = 0, lookup: own, all = false }, done) {
   const version = Number(String(family).slice(-1));
   if (isIP(host)) return process.nextTick(done, null, [withoutZoneName(host)]);
   if (own) {
-    return own(host, { family: version, all: true }, (error, found) => {
+    return own(host, { family: version, ...(all && { all }) }, (error, found) => {
       const addresses = error ? [] : [found].flat().map((entry) => entry?.address ?? entry);
       const wrong = addresses.length === 0 ? [found] : addresses.filter((address) => !isIP(address));
       if (error || wrong.length > 0)

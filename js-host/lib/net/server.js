@@ -1,9 +1,10 @@
 // A server for TCP or Unix sockets.
 
 const EventEmitter = require('../events');
+const { adopting, callable } = require('../internal/callable');
 const check = require('../internal/check');
 const { coded, invalidArgValue, notSupported } = require('../internal/errors');
-const { asFailure, callError, codeOf, listenError } = require('../internal/system_error');
+const { asFailure, callError, codeOf, failureOf, listenError } = require('../internal/system_error');
 const native = require('../native');
 const { checkPort, describeAddress, lookup } = require('./address');
 const { connectArguments } = require('./connecting');
@@ -11,7 +12,7 @@ const { HANDLE, ON_DESTROY, Socket } = require('./socket');
 
 const DEFAULT_BACKLOG = 511;
 
-class Server extends EventEmitter {
+class Server extends adopting(EventEmitter) {
   #options;
   #handle;
   #tally;
@@ -30,6 +31,8 @@ class Server extends EventEmitter {
     const { allowHalfOpen, pauseOnConnect, noDelay, keepAlive, keepAliveInitialDelay, highWaterMark, blockList } =
       check.object(options ?? {}, 'options');
     if (blockList) throw notSupported("The option 'blockList' of net.Server");
+    check.number(highWaterMark ?? 0, 'options.highWaterMark');
+    check.number(keepAliveInitialDelay ?? 0, 'options.keepAliveInitialDelay');
     this.#options = { allowHalfOpen, pauseOnConnect, noDelay, keepAlive, keepAliveInitialDelay, highWaterMark };
     if (typeof listener === 'function') this.on('connection', listener);
   }
@@ -62,7 +65,7 @@ class Server extends EventEmitter {
       reuseAddress: true,
     };
     const generation = ++this.#generation;
-    if (port === undefined) this.#onPath(path);
+    if (port === undefined) this.#onPath(path, options);
     else if (!host) this.#onPort(['::', '0.0.0.0'], port, binding);
     else {
       lookup(host, {}, (error, addresses) => {
@@ -87,6 +90,11 @@ class Server extends EventEmitter {
     return this.emit('connection', socket);
   };
 
+  [EventEmitter.captureRejectionSymbol](error, event, socket) {
+    if (event === 'connection') socket.destroy(error);
+    else this.emit('error', error);
+  }
+
   #drop(handle) {
     const [local, remote] = native.addresses(handle)?.map(describeAddress) ?? [];
     const named = (side, { address, port, family }) => ({
@@ -98,12 +106,18 @@ class Server extends EventEmitter {
     this.emit('drop', local && { ...named('local', local), ...named('remote', remote) });
   }
 
-  #onPath(path) {
+  #onPath(path, { readableAll, writableAll }) {
     try {
       this.#opened(native.listenUnix(path, this.#accept), path);
     } catch (thrown) {
-      this.#failed(listenError(asFailure(thrown), path, -1));
+      // As in Node, a directory that is missing counts as one that may not be used.
+      const failure = codeOf(asFailure(thrown)) === 'ENOENT' ? failureOf('EACCES') : thrown;
+      this.#failed(listenError(failure, path, -1));
+      return;
     }
+    if ((!readableAll && !writableAll) || path.startsWith('\0')) return;
+    const fs = require('../fs');
+    fs.chmodSync(path, fs.statSync(path).mode | (readableAll ? 0o444 : 0) | (writableAll ? 0o222 : 0));
   }
 
   /** The next address is for a machine that lacks the first one's family. */
@@ -185,4 +199,4 @@ class Server extends EventEmitter {
   }
 }
 
-module.exports = { Server };
+module.exports = { Server: callable(Server) };

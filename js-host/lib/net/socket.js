@@ -1,16 +1,19 @@
 // A connection, as a duplex stream over a handle of the loop.
 
 const { Buffer } = require('../buffer');
+const { adopting, callable } = require('../internal/callable');
 const check = require('../internal/check');
-const { coded, notSupported, outOfRange } = require('../internal/errors');
+const { coded, invalidArgValue, notSupported } = require('../internal/errors');
 const { callError, failureOf } = require('../internal/system_error');
 const native = require('../native');
+const { defineMembers } = require('../stream/base');
 const { Duplex } = require('../stream/duplex');
 const { revive } = require('../stream/lifecycle');
-const timers = require('../timers');
 const { describeAddress } = require('./address');
 const { Connecting, connectArguments } = require('./connecting');
+const { IdleTimer } = require('./idle_timer');
 const { sendChunk } = require('./send');
+const { ENDS, socketFacts } = require('./socket_facts');
 
 /** An option: a handle that is open already, or null for one that failed to open. */
 const HANDLE = Symbol('handle');
@@ -21,7 +24,14 @@ const LEND = Symbol('lend');
 
 const closedError = () => coded(Error, 'ERR_SOCKET_CLOSED', 'Socket is closed');
 
-class Socket extends Duplex {
+function checkOptions(options) {
+  for (const name of ['fd', 'onread', 'blockList']) {
+    if (options[name] !== undefined) throw notSupported(`The option '${name}' of net.Socket`);
+  }
+  if (options.objectMode) throw invalidArgValue('options.objectMode', options.objectMode, 'is not supported');
+}
+
+class Socket extends adopting(Duplex) {
   #handle;
   /** @type {InstanceType<typeof Connecting> | undefined} */
   #connecting;
@@ -35,24 +45,26 @@ class Socket extends Duplex {
   #hasRef = true;
   #isReading = false;
   #peerHasEnded = false;
-  #bytesSent = 0;
+  #hasWriteFailed = false;
+  /** Not counting those in the stream's queue. */
+  #bytesTaken = 0;
   connecting = false;
   bytesRead = 0;
   /** @type {any} */
   server = null;
 
   /** @param {Record<string | symbol, any>} [options] */
-  constructor(options = {}) {
-    for (const name of ['fd', 'onread', 'blockList']) {
-      if (options[name] !== undefined) throw notSupported(`The option '${name}' of net.Socket`);
-    }
+  constructor(options) {
+    options ??= {};
+    checkOptions(options);
     const { allowHalfOpen = false, highWaterMark, readable, writable, signal } = options;
-    super({ allowHalfOpen, highWaterMark, readable, writable, signal, emitClose: false, decodeStrings: false });
+    super({ allowHalfOpen, highWaterMark, readable, writable, emitClose: false, decodeStrings: false });
     const { noDelay, keepAlive, keepAliveInitialDelay = 0 } = options;
     this.#settings = { noDelay, keepAlive, keepAliveInitialDelay };
     this.#onDestroy = options[ON_DESTROY];
     this.#wasOpened = HANDLE in options;
     this.connecting = options[HANDLE] === null;
+    if (signal) require('../stream/finished').addAbortSignal(signal, this);
     if (!options[HANDLE]) return;
     this.#attach(options[HANDLE], readable !== false);
     if (options.pauseOnConnect) this.pause();
@@ -73,8 +85,12 @@ class Socket extends Duplex {
       this.push(null);
       this.read(0);
     };
-    // Node does not read such a socket, and so learns of an error only by writing.
-    const onError = (failure) => isReadable && this.#handle === handle && this.destroy(callError(failure, 'read'));
+    const onError = (failure) => {
+      // Node learns of an error by reading only while it reads, and otherwise by writing.
+      const isLeftToWrite = this.writableLength > 0 && (!this.#isReading || this.#peerHasEnded);
+      if (!isReadable || isLeftToWrite || this.#hasWriteFailed || this.#handle !== handle) return;
+      this.destroy(callError(failure, 'read'));
+    };
     native.watchStream(handle, onData, onEnd, onError);
     this.#setReading(this.#isReading);
     const { noDelay, keepAlive, keepAliveInitialDelay } = this.#settings;
@@ -94,7 +110,7 @@ class Socket extends Duplex {
   /** @type {(...args: any[]) => this} */
   connect(...args) {
     const [options, listener] = connectArguments(args);
-    if (this.destroyed) this[revive]();
+    if (this.destroyed) this.#startAfresh();
     if (this.#handle || this.connecting) {
       const error = callError(failureOf(this.connecting ? 'EALREADY' : 'EISCONN'), 'connect');
       process.nextTick(() => this.destroy(error));
@@ -104,10 +120,15 @@ class Socket extends Duplex {
     if (listener) this.once('connect', listener);
     for (const name of Object.keys(this.#settings)) this.#settings[name] = options[name] ?? this.#settings[name];
     this.#tally = native.newTally(options.path ? 'PipeWrap' : 'TCPSocketWrap');
-    this.#peerHasEnded = false;
     this.#wasOpened = this.connecting = true;
     this.#idleTimer?.refresh();
     return this;
+  }
+
+  #startAfresh() {
+    this[revive]();
+    this.#peerHasEnded = this.#hasWriteFailed = false;
+    this.bytesRead = this.#bytesTaken = 0;
   }
 
   #connected(error, handle) {
@@ -142,27 +163,23 @@ class Socket extends Duplex {
   }
 
   _write(chunk, encoding, done) {
-    if (this.connecting) {
-      const refuse = () =>
-        done(
-          coded(Error, 'ERR_SOCKET_CLOSED_BEFORE_CONNECTION', 'Socket closed before the connection was established'),
-        );
-      this.once('close', refuse).once('connect', () => this.off('close', refuse)._write(chunk, encoding, done));
-      return;
-    }
-    if (!this.#handle) return done(closedError());
-    this.#idleTimer?.refresh();
-    const length = Buffer.byteLength(chunk, encoding);
-    sendChunk(
-      (data) => (native.send(this.#handle, data) > 0 ? this.#handle : undefined),
-      chunk,
-      encoding,
-      (error) => {
-        if (!error) this.#bytesSent += length;
-        if (!this.destroyed) this.#idleTimer?.refresh();
-        done(error?.code === 'ECONNRESET' && !this.readable ? callError(failureOf('EPIPE'), 'write') : error);
-      },
-    );
+    this.#bytesTaken += Buffer.byteLength(chunk, encoding);
+    if (!this.connecting) return this.#send(chunk, encoding, done);
+    const message = 'Socket closed before the connection was established';
+    const refuse = () => done(coded(Error, 'ERR_SOCKET_CLOSED_BEFORE_CONNECTION', message));
+    return this.once('close', refuse).once('connect', () => this.off('close', refuse).#send(chunk, encoding, done));
+  }
+
+  #send(chunk, encoding, done) {
+    const handle = this.#handle;
+    if (!handle) return done(closedError());
+    const sent = (error) => {
+      if (this.#handle === handle) this.#hasWriteFailed = Boolean(error);
+      this.#idleTimer?.refresh();
+      done(error?.code === 'ECONNRESET' && !this.readable ? callError(failureOf('EPIPE'), 'write') : error);
+    };
+    sendChunk((data) => (native.send(handle, data) > 0 ? handle : undefined), chunk, encoding, sent);
+    return this.#idleTimer?.refresh();
   }
 
   _writev(chunks, done) {
@@ -185,8 +202,8 @@ class Socket extends Duplex {
       this.emit('close', Boolean(error));
     };
     this.#connecting?.abandon();
-    timers.clearTimeout(this.#idleTimer);
-    this.#handle = this.#tally = this.#connecting = undefined;
+    this.#idleTimer?.clear();
+    this.#handle = this.#tally = this.#connecting = this.#idleTimer = undefined;
     this.connecting = this.#isReading = false;
     if (handle) native.closeStream(handle, emitClose);
     else if (this.#wasOpened) native.queueCloseCallback(emitClose);
@@ -216,15 +233,12 @@ class Socket extends Duplex {
   /** @type {(timeout: number, callback?: Function) => this} */
   setTimeout(timeout, callback) {
     if (this.destroyed) return this;
-    if (check.number(timeout, 'msecs') < 0 || !Number.isFinite(timeout)) {
-      throw outOfRange('msecs', 'a non-negative finite number', timeout);
-    }
-    if (callback !== undefined) this[timeout === 0 ? 'off' : 'once']('timeout', check.func(callback, 'callback'));
-    this.timeout = timeout;
-    timers.clearTimeout(this.#idleTimer);
-    const millis = Math.min(timeout, 2 ** 31 - 1);
-    this.#idleTimer = timeout === 0 ? undefined : timers.setTimeout(() => this.emit('timeout'), millis).unref();
-    return this;
+    if (callback !== undefined) check.func(callback, 'callback');
+    const unsent = () => (this.#handle ? native.unsentBytes(this.#handle) : 0);
+    const timer = new IdleTimer(timeout, unsent, () => this.emit('timeout'));
+    this.#idleTimer?.clear();
+    [this.timeout, this.#idleTimer] = [timeout, timer];
+    return callback ? this[timeout === 0 ? 'off' : 'once']('timeout', callback) : this;
   }
 
   /** @type {(noDelay?: boolean) => this} */
@@ -256,9 +270,8 @@ class Socket extends Duplex {
     return this;
   }
 
-  /** @type {() => { address?: string, family?: string, port?: number }} */
-  address() {
-    return { ...(this.#handle && this.#addresses?.[0]) };
+  [ENDS]() {
+    return this.#handle && this.#addresses;
   }
 
   /** @type {boolean} */
@@ -266,35 +279,17 @@ class Socket extends Duplex {
     return !this.#handle;
   }
 
-  /** @type {'opening' | 'open' | 'readOnly' | 'writeOnly' | 'closed'} */
-  get readyState() {
-    if (this.connecting) return 'opening';
-    if (this.readable) return this.writable ? 'open' : 'readOnly';
-    return this.writable ? 'writeOnly' : 'closed';
-  }
-
   /** @type {number} */
   get bytesWritten() {
-    return this.#bytesSent + this.writableLength;
+    const add = (sum, { chunk, encoding }) => sum + Buffer.byteLength(chunk, encoding);
+    return this.writableBuffer.reduce(add, this.#bytesTaken);
   }
 
   /** @type {number | undefined} */
   get bufferSize() {
     return this.#wasOpened ? this.writableLength : undefined;
   }
-
-  static {
-    for (const [end, side] of ['local', 'remote'].entries()) {
-      for (const part of ['Address', 'Family', 'Port']) {
-        Object.defineProperty(this.prototype, side + part, {
-          get() {
-            return this.#addresses?.[end][part.toLowerCase()];
-          },
-          enumerable: true,
-        });
-      }
-    }
-  }
 }
+defineMembers(Socket, socketFacts);
 
-module.exports = { HANDLE, LEND, ON_DESTROY, Socket };
+module.exports = { HANDLE, LEND, ON_DESTROY, Socket: callable(Socket) };

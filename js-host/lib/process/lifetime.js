@@ -20,7 +20,7 @@ function setExitCode(value) {
     return;
   }
   const number = typeof value === 'string' && value !== '' && !Number.isNaN(+value) ? +value : value;
-  code = Number.isSafeInteger(number) ? number : require('../internal/check').integer(number, 'code');
+  code = (Number.isSafeInteger(number) ? number : require('../internal/check').integer(number, 'code')) | 0;
 }
 
 /**

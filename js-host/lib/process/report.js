@@ -33,8 +33,8 @@ function excerpt(frames) {
 
 /** @type {(error: any, trace?: string) => string} */
 function describe(error, trace) {
-  const frames = (Error.isError(error) && framesOf(error.stack)) || framesOf(trace);
-  return excerpt(frames) + (typeof error === 'string' ? error : require('../util/inspect').inspect(error));
+  const place = (Error.isError(error) && excerpt(String(error.stack))) || excerpt(framesOf(trace));
+  return place + (typeof error === 'string' ? error : require('../util/inspect').inspect(error));
 }
 
 /** @type {(error: unknown, trace?: string) => void} */

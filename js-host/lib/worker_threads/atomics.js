@@ -1,7 +1,22 @@
-// `Atomics.wait` and `Atomics.notify` on the host's own waiting, which `terminate` can end.
+// `Atomics.wait`, `waitAsync` and `notify` on the host's own waiting, which `terminate` can end.
 
-const { absent } = require('../internal/errors');
 const native = require('../native');
+
+/** As in Node, neither the waiting nor its time limit holds the loop. */
+function waitAsync(cell, expected, millis) {
+  if (millis === 0) return { async: false, value: native.waitAt(cell, expected, 0) };
+  const timers = require('../timers');
+  const { promise, resolve } = Promise.withResolvers();
+  let timer;
+  const waiter = native.watchCell(cell, expected, () => {
+    timers.clearTimeout(timer);
+    resolve('ok');
+  });
+  if (!waiter) return { async: false, value: 'not-equal' };
+  const giveUp = () => native.unwatchCell(waiter) && resolve('timed-out');
+  if (millis < 2 ** 31) timer = timers.setTimeout(giveUp, millis).unref();
+  return { async: true, value: promise };
+}
 
 /** @type {(atomics: Atomics) => Atomics} */
 function withOurWaiting(atomics) {
@@ -17,16 +32,19 @@ function withOurWaiting(atomics) {
     return new Uint8Array(array.buffer, array.byteOffset + place * array.BYTES_PER_ELEMENT, array.BYTES_PER_ELEMENT);
   }
 
+  /** @returns {[cell: Uint8Array, expected: Uint8Array, millis: number]} */
+  function waitArguments(array, index, value, timeout) {
+    const cell = cellAt(array, index);
+    if (!(array.buffer instanceof SharedArrayBuffer))
+      throw new TypeError('Only a shared typed array can be waited on.');
+    const expected = array instanceof Int32Array ? Int32Array.of(value) : BigInt64Array.of(value);
+    return [cell, new Uint8Array(expected.buffer), Number.isNaN(Number(timeout)) ? Infinity : Math.max(0, timeout)];
+  }
+
   const replacements = {
-    wait(array, index, value, timeout) {
-      const cell = cellAt(array, index);
-      if (!(array.buffer instanceof SharedArrayBuffer)) throw new TypeError('Atomics.wait needs a shared typed array.');
-      const expected = array instanceof Int32Array ? Int32Array.of(value) : BigInt64Array.of(value);
-      const millis = Number.isNaN(Number(timeout)) ? Infinity : Math.max(0, timeout);
-      return native.waitAt(cell, new Uint8Array(expected.buffer), millis);
-    },
+    wait: (array, index, value, timeout) => native.waitAt(...waitArguments(array, index, value, timeout)),
+    waitAsync: (array, index, value, timeout) => waitAsync(...waitArguments(array, index, value, timeout)),
     notify: (array, index, count = Infinity) => native.notifyAt(cellAt(array, index), Number(count)),
-    ...absent('Atomics', ['waitAsync']),
   };
   for (const [name, value] of Object.entries(replacements)) {
     Object.defineProperty(atomics, name, { value, writable: true, configurable: true });

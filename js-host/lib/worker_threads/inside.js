@@ -1,6 +1,5 @@
 // The start of a worker's own thread, and its end of the service port.
 
-const { structuredClone } = require('../internal/clone');
 const thread = require('../internal/thread');
 const native = require('../native');
 const { fromMessage, portFor, toMessage } = require('./port');
@@ -10,10 +9,10 @@ class Parent {
   #service;
   #hasStdin;
 
-  constructor(service, port, { workerData, threadName, hasStdin }) {
+  constructor(service, port, { workerData, threadName, resourceLimits, hasStdin }) {
     this.#service = service;
     this.#hasStdin = hasStdin;
-    Object.assign(this, { port: portFor(port), workerData, threadName });
+    Object.assign(this, { port: portFor(port), workerData, threadName, resourceLimits });
     this.#tell('online');
   }
 
@@ -27,26 +26,9 @@ class Parent {
     this.#tell(fd, typeof data === 'string' ? data : new Uint8Array(data));
   }
 
-  /**
-   * A clone of an error lacks its name and its own properties, so those that can go are sent beside it.
-   * @type {(error: any) => void}
-   */
+  /** @type {(error: unknown) => void} */
   reportError(error) {
-    const canGo = (value) => {
-      try {
-        return Boolean(toMessage(value));
-      } catch {
-        return false;
-      }
-    };
-    if (!canGo(error)) return this.#tell('error', require('../util/inspect').inspect(error));
-    if (!Error.isError(error)) return this.#tell('error', error);
-    const details = Object.fromEntries(Object.entries(error).filter(([, value]) => canGo(value)));
-    return this.#tell(
-      'error',
-      error,
-      structuredClone(error).name === error.name ? details : { ...details, name: error.name },
-    );
+    this.#tell('error', require('./thrown').describeThrown(error));
   }
 
   /** @type {() => object} */
@@ -64,14 +46,26 @@ class Parent {
   }
 }
 
+function withholdProcessWideCalls() {
+  const refuse = (call) => {
+    const message = `${call} is not supported in workers`;
+    throw require('../internal/errors').coded(TypeError, 'ERR_WORKER_UNSUPPORTED_OPERATION', message);
+  };
+  const readMask = () => require('../process/facts').umask();
+  Object.assign(process, {
+    abort: () => refuse('process.abort()'),
+    umask: (mask) => (mask === undefined ? readMask() : refuse('Setting process.umask()')),
+  });
+}
+
 /** @type {(settings: any, ports: object[], parentPort: object) => void} */
 function start(settings, [service, ...ports], parentPort) {
   const { data } = fromMessage([settings.at(-1), ports]);
   thread.parent = new Parent(service, parentPort, data);
   for (const [key, value] of data.environmentData) require('./worker').environmentData.set(key, value);
-  const entry = require('../module/entry');
-  if (data.file) entry.runFile(data.file);
-  else entry.runSource(data.source);
+  withholdProcessWideCalls();
+  if (data.file) require('../module/entry').runFile(data.file);
+  else require('./source').runSource(data.source, data.isModule);
 }
 
 module.exports = { start };

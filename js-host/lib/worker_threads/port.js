@@ -1,7 +1,7 @@
 // Message ports.
 
 const { pack, transferable, unpack } = require('../internal/clone');
-const { coded, invalidArgType, missingArgs } = require('../internal/errors');
+const { coded } = require('../internal/errors');
 const {
   Event,
   NodeEventTarget,
@@ -11,8 +11,16 @@ const {
 } = require('../internal/event_target');
 const native = require('../native');
 
+/** The most messages that a closing port still delivers. Another thread may be posting without end. */
+const LONGEST_VISIT = 1000;
+
 /** Only this module makes ports. */
 const KEY = Symbol('key');
+
+/** @type {WeakMap<object, MessagePort>} The port on which each `BroadcastChannel` receives. */
+const innerPorts = new WeakMap();
+
+const badArgument = (message) => coded(TypeError, 'ERR_INVALID_ARG_TYPE', message);
 
 /** @type {(port: any) => { message: unknown } | undefined} */
 let receiveMessageOnPort;
@@ -23,7 +31,8 @@ class MessageEvent extends Event {
   /** @param {string} type @param {Record<string, any>} [init] */
   constructor(type, init = {}) {
     super(type, init);
-    this.#init = { data: null, origin: '', lastEventId: '', source: null, ports: [], ...init };
+    const { data = null, origin = '', lastEventId = '', source = null, ports = [] } = init;
+    this.#init = { data, origin: `${origin}`, lastEventId: `${lastEventId}`, source, ports: [...ports] };
   }
 
   static {
@@ -41,16 +50,22 @@ class MessageEvent extends Event {
 /** @type {(handle: object) => MessagePort} */
 const portFor = (handle) => new MessagePort(KEY, handle);
 
+/** The list may come by itself, or as the option `transfer`. */
+function transferListOf(transfer) {
+  if (typeof transfer !== 'object') throw badArgument('Optional transferList argument must be an iterable');
+  const list = transfer[Symbol.iterator] ? transfer : (transfer.transfer ?? []);
+  if (!list[Symbol.iterator]) throw badArgument('Optional options.transfer argument must be an iterable');
+  return [...list];
+}
+
 /**
  * A value as it crosses to another thread.
- * @type {(value: unknown, transfer?: any) => import('../native').Message}
+ * @type {(value: unknown, transfer?: any, source?: MessagePort) => import('../native').Message}
  */
-function toMessage(value, transfer) {
-  const list = transfer?.[Symbol.iterator] ? transfer : (transfer?.transfer ?? []);
-  if (typeof (transfer ?? {}) !== 'object' || !list[Symbol.iterator]) {
-    throw coded(TypeError, 'ERR_INVALID_ARG_TYPE', 'Optional transferList argument must be an iterable');
-  }
-  const { plain, hosts } = pack(value, [...list]);
+function toMessage(value, transfer, source) {
+  const list = transfer === undefined || transfer === null ? [] : transferListOf(transfer);
+  if (source && list.includes(source)) throw new DOMException('Transfer list contains source port', 'DataCloneError');
+  const { plain, hosts } = pack(value, list);
   return [plain, hosts.map(({ handle }) => handle)];
 }
 
@@ -66,6 +81,7 @@ class MessagePort extends NodeEventTarget {
   #tally = native.newTally('MessagePort');
   #isStarted = false;
   #isListenedTo = false;
+  #isDelivering = false;
   #hasRef = false;
 
   /** @param {symbol} key @param {object} handle */
@@ -78,8 +94,9 @@ class MessagePort extends NodeEventTarget {
   }
 
   static {
-    receiveMessageOnPort = (port) => {
-      if (!(Object(port) === port && #handle in port)) throw invalidArgType('port', 'an instance of MessagePort', port);
+    receiveMessageOnPort = (given) => {
+      const port = innerPorts.get(given) ?? Object(given);
+      if (!(#handle in port)) throw badArgument('The "port" argument must be a MessagePort instance');
       const message = port.#handle && native.takeMessage(port.#handle);
       return message && { message: fromMessage(message).data };
     };
@@ -87,8 +104,18 @@ class MessagePort extends NodeEventTarget {
 
   #deliver = (message) => {
     const init = fromMessage(message);
+    this.#isDelivering = true;
     this[dispatchValue]('message', init.data, () => new MessageEvent('message', init));
+    this.#isDelivering = false;
   };
+
+  #deliverBacklog() {
+    for (let left = LONGEST_VISIT; left > 0; left--) {
+      const message = native.takeMessage(this.#handle);
+      if (!message) return;
+      process.nextTick(this.#deliver, message);
+    }
+  }
 
   #closed = () => {
     this.unref();
@@ -113,7 +140,8 @@ class MessagePort extends NodeEventTarget {
       if (!this.#handle) throw new DOMException('MessagePort in transfer list is already detached', 'DataCloneError');
     };
     const detach = () => {
-      const handle = this.unref().#handle;
+      const handle = this.#handle;
+      this.unref();
       native.watchPort(handle, undefined, undefined);
       this.#handle = undefined;
       native.queueCloseCallback(this.#closed);
@@ -124,10 +152,9 @@ class MessagePort extends NodeEventTarget {
 
   /** @type {(value: unknown, transfer?: any) => void} */
   postMessage(value, transfer) {
-    if (arguments.length === 0) throw missingArgs('value');
-    if (Array.isArray(transfer) && transfer.includes(this))
-      throw new DOMException('Transfer list contains source port', 'DataCloneError');
-    const message = toMessage(value, transfer);
+    if (arguments.length === 0)
+      throw coded(TypeError, 'ERR_MISSING_ARGS', 'Not enough arguments to MessagePort.postMessage');
+    const message = toMessage(value, transfer, this);
     if (this.#handle) native.post(this.#handle, message);
     else message[1].forEach(native.closePort);
   }
@@ -140,7 +167,10 @@ class MessagePort extends NodeEventTarget {
   /** @type {(callback?: Function) => void} */
   close(callback) {
     if (typeof callback === 'function') this.once('close', callback);
-    if (this.#handle) native.closePort(this.#handle);
+    if (!this.#handle) return;
+    // As in Node, a listener that closes its port still gets the messages that have arrived.
+    if (this.#isDelivering) this.#deliverBacklog();
+    native.closePort(this.#handle);
     this.#handle = undefined;
   }
 
@@ -148,17 +178,16 @@ class MessagePort extends NodeEventTarget {
     this.#hasRef = hasRef && this.#handle !== undefined;
     native.setCounted(this.#tally, this.#hasRef);
     if (this.#handle) native.refPort(this.#handle, hasRef);
-    return this;
   }
 
-  /** @type {() => this} */
+  /** @type {() => void} */
   ref() {
-    return this.#setRef(true);
+    this.#setRef(true);
   }
 
-  /** @type {() => this} */
+  /** @type {() => void} */
   unref() {
-    return this.#setRef(false);
+    this.#setRef(false);
   }
 
   /** @type {() => boolean} */
@@ -176,4 +205,13 @@ class MessageChannel {
   }
 }
 
-module.exports = { MessageChannel, MessageEvent, MessagePort, fromMessage, portFor, receiveMessageOnPort, toMessage };
+module.exports = {
+  MessageChannel,
+  MessageEvent,
+  MessagePort,
+  fromMessage,
+  innerPorts,
+  portFor,
+  receiveMessageOnPort,
+  toMessage,
+};

@@ -5,33 +5,16 @@
 const { Buffer } = require('../buffer');
 const EventEmitter = require('../events');
 const check = require('../internal/check');
-const { absent, coded, invalidArgType, notSupported } = require('../internal/errors');
+const { absent, coded } = require('../internal/errors');
 const { defineLazily } = require('../internal/lazy');
 const standardOutput = require('../internal/standard_output');
 const { attempt } = require('../internal/system_error');
 const native = require('../native');
-const path = require('../path');
+const { environmentOf, limitsOf, scriptOf } = require('./options');
 const { fromMessage, toMessage } = require('./port');
 
 /** @type {Map<unknown, unknown>} What `setEnvironmentData` has been given. Each new worker gets a copy. */
 const environmentData = new Map();
-
-/** @type {(filename: any, isSource?: boolean) => { file?: string, source?: string }} */
-function scriptOf(filename, isSource) {
-  if (isSource) return { source: check.string(filename, 'filename') };
-  if (filename?.protocol === 'data:') throw notSupported("A 'data:' URL as a worker's script");
-  if (filename?.href) return { file: require('../url').fileURLToPath(filename) };
-  if (typeof filename !== 'string') throw invalidArgType('filename', 'of type string or an instance of URL', filename);
-  if (/^\.{0,2}\//.test(filename)) return { file: path.resolve(filename) };
-  const rule =
-    "The worker script or module filename must be an absolute path or a relative path starting with './' or '../'.";
-  throw coded(TypeError, 'ERR_WORKER_PATH', `${rule} Received "${filename}"`);
-}
-
-function variablesOf(env) {
-  if (typeof env === 'symbol') throw notSupported('worker_threads.SHARE_ENV');
-  return Object.entries(check.object(env ?? process.env, 'options.env')).map(([name, value]) => [name, `${value}`]);
-}
 
 class Worker extends EventEmitter {
   /** Undefined once it has exited. */
@@ -41,11 +24,12 @@ class Worker extends EventEmitter {
   #tally;
   /** @type {{ error: unknown } | undefined} Kept until the exit, so that it follows the messages. */
   #fate;
+  #wasOnline = false;
   #outputs = [];
   #isCaptured;
   /** @type {any} */
   stdin = null;
-  resourceLimits = {};
+  performance = absent('Worker.performance', ['eventLoopUtilization']);
 
   /** @param {any} filename @param {Record<string, any>} [options] */
   constructor(filename, options = {}) {
@@ -53,13 +37,15 @@ class Worker extends EventEmitter {
     const { workerData, transferList = [], argv = [], execArgv = process.execArgv } = check.object(options, 'options');
     const script = scriptOf(filename, options.eval);
     const args = [script.file ?? '[worker eval]', ...check.array(argv, 'options.argv').map(String)];
-    const surroundings = [check.array(execArgv, 'options.execArgv').map(String), args, variablesOf(options.env)];
-    this.threadName = check.string(options.name ?? '', 'options.name');
+    const surroundings = [check.array(execArgv, 'options.execArgv').map(String), args, environmentOf(options.env)];
+    this.threadName = check.string(options.name ?? 'WorkerThread', 'options.name');
+    this.resourceLimits = limitsOf(options.resourceLimits);
     const start = {
       ...script,
       workerData,
       environmentData,
       threadName: this.threadName,
+      resourceLimits: this.resourceLimits,
       hasStdin: Boolean(options.stdin),
     };
     const [plain, ports] = toMessage(start, transferList);
@@ -77,10 +63,19 @@ class Worker extends EventEmitter {
     native.watchPort(this.#port, (message) => this.emit('message', fromMessage(message).data), undefined);
     native.watchPort(service, (message) => this.#serve(fromMessage(message).data), undefined);
     native.refPort(service, false);
+    this.#holdWhileListenedTo();
     this.#isCaptured = [false, options.stdout, options.stderr];
     defineLazily(this, { stdout: () => this.#output(1), stderr: () => this.#output(2) }, false);
     if (options.stdin) this.stdin = this.#input();
     process.nextTick(() => process.emit('worker', this));
+  }
+
+  /** As with any port, the first listener for messages holds the loop, even after `unref`. */
+  #holdWhileListenedTo() {
+    const follow = (holds) => (name) => {
+      if (name === 'message' && this.#handle && this.listenerCount(name) === 0) native.refPort(this.#port, holds);
+    };
+    this.on('newListener', follow(true)).on('removeListener', follow(false));
   }
 
   #output(fd) {
@@ -94,17 +89,23 @@ class Worker extends EventEmitter {
 
   #input() {
     const { Writable } = require('../stream/writable');
-    const post = (data, done) => done(void native.post(this.#service, toMessage(data)));
+    const post = (data, done) => {
+      if (this.#service) native.post(this.#service, toMessage(data));
+      done();
+    };
     return new Writable({
       write: (chunk, _, done) => post(Uint8Array.from(chunk), done),
       final: (done) => post(null, done),
     });
   }
 
-  #serve([kind, value, details]) {
-    if (kind === 'online') this.emit('online');
-    else if (kind === 'error') this.#fate = { error: details ? Object.assign(value, details) : value };
-    else {
+  #serve([kind, value]) {
+    if (kind === 'online') {
+      this.#wasOnline = true;
+      this.emit('online');
+    } else if (kind === 'error') {
+      this.#fate = { error: require('./thrown').rebuildThrown(value) };
+    } else {
       const data = typeof value === 'string' ? value : Buffer.from(value);
       if (!this.#isCaptured[kind]) standardOutput.write(kind, data);
       if (this.#isCaptured[kind] || this.#outputs[kind]) this.#output(kind).push(data);
@@ -113,15 +114,18 @@ class Worker extends EventEmitter {
 
   #exited(failure, code = 1) {
     this.#handle = undefined;
-    this.threadId = -1;
+    Object.assign(this, { threadId: -1, threadName: null, resourceLimits: {} });
     native.setCounted(this.#tally, false);
     [this.#port, this.#service].forEach(native.closePort);
+    // They keep descriptors of the worker's loop open.
+    this.#port = this.#service = undefined;
     this.#outputs.forEach((output) => output.push(null));
     if (failure)
       this.#fate = {
         error: coded(Error, 'ERR_WORKER_INIT_FAILED', `Worker initialization failure: ${failure.detail}`),
       };
-    if (!this.#fate) return this.emit('exit', code);
+    // As in Node, one that was terminated before its script could start has not failed.
+    if (!this.#fate) return this.emit('exit', this.#wasOnline ? code : 0);
     // A callback of its own, so that the error's drain comes first, and an exception does not keep it away.
     native.queueCloseCallback(() => this.emit('exit', code));
     return this.emit('error', this.#fate.error);
@@ -162,6 +166,9 @@ class Worker extends EventEmitter {
   }
 }
 
-Object.assign(Worker.prototype, absent('Worker', ['cpuUsage', 'getHeapSnapshot', 'getHeapStatistics']));
+Object.assign(
+  Worker.prototype,
+  absent('Worker', ['cpuUsage', 'getHeapSnapshot', 'getHeapStatistics', 'startCpuProfile', 'startHeapProfile']),
+);
 
 module.exports = { Worker, environmentData };

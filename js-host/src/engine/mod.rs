@@ -48,13 +48,18 @@ pub(crate) fn interrupt(ctx: &Ctx<'_>) -> Error {
 
 /// The name of an object's class, or an empty string.
 pub(crate) fn class_of<'js>(ctx: Ctx<'js>, value: Value<'js>) -> Result<Value<'js>> {
-    if value.is_proxy() || !value.is_object() {
-        return rquickjs::String::from_str(ctx, if value.is_proxy() { "Proxy" } else { "" }).map(Into::into);
+    // The engine calls this one "Object", as it does a proxy.
+    const MODULE_NAMESPACE: qjs::JSClassID = 11;
+    // SAFETY: the value is live.
+    let class = unsafe { qjs::JS_GetClassID(value.as_raw()) };
+    let ours = [(!value.is_object(), ""), (value.is_proxy(), "Proxy"), (class == MODULE_NAMESPACE, "Module")];
+    if let Some((_, name)) = ours.into_iter().find(|&(applies, _)| applies) {
+        return rquickjs::String::from_str(ctx, name).map(Into::into);
     }
     let context = ctx.as_raw().as_ptr();
-    // SAFETY: the value is a live object, so its class is registered. The atom is ours to free, and the string to keep.
+    // SAFETY: the class of a live object is registered. The atom is ours to free, and the string to keep.
     unsafe {
-        let atom = qjs::JS_GetClassName(qjs::JS_GetRuntime(context), qjs::JS_GetClassID(value.as_raw()));
+        let atom = qjs::JS_GetClassName(qjs::JS_GetRuntime(context), class);
         let name = qjs::JS_AtomToString(context, atom);
         qjs::JS_FreeAtom(context, atom);
         returned(&ctx, name)

@@ -1,46 +1,83 @@
-//! `Atomics.wait` and `Atomics.notify`. The engine's own wait could not be ended by `terminate`.
+//! `Atomics.wait`, `waitAsync` and `notify`. The engine's own wait could not be ended by `terminate`.
 
-use super::Exports;
+use super::{Exports, Handle};
+use crate::callback::Callback;
 use crate::engine::{self, Bytes};
 use phaseloop::embed;
+use phaseloop::worker::{self, Port};
 use rquickjs::{Ctx, Result};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::thread::{self, ThreadId};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 /// How soon a waiting worker notices that it has been terminated.
 const LOOK_UP_EVERY: Duration = Duration::from_millis(50);
 
-/// Each waiting thread and its address, oldest first.
-static WAITING: Mutex<Vec<(ThreadId, usize)>> = Mutex::new(Vec::new());
+/// Oldest first.
+static WAITING: Mutex<Vec<Arc<Waiter>>> = Mutex::new(Vec::new());
 static NOTIFIED: Condvar = Condvar::new();
+
+struct Waiter {
+    address: usize,
+    /// How to reach the loop of a waiter that does not block.
+    port: Option<Port<()>>,
+}
 
 pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
     exports.add("waitAt", wait)?;
-    exports.add("notifyAt", |cell: Bytes<'_>, most: f64| {
-        let address = cell.address();
-        let woken = waiting().extract_if(.., |(_, awaited)| *awaited == address).take(most as usize).count();
-        NOTIFIED.notify_all();
-        woken
-    })
+    exports.add("watchCell", watch)?;
+    exports.add("unwatchCell", |waiter: Handle<Arc<Waiter>>| withdraw(&mut waiting(), &waiter))?;
+    exports.add("notifyAt", notify)
 }
 
-fn waiting() -> MutexGuard<'static, Vec<(ThreadId, usize)>> {
+fn waiting() -> MutexGuard<'static, Vec<Arc<Waiter>>> {
     WAITING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Adds a waiter if the cell has the expected value. The lock is held, so that a change that this misses is followed
+/// by a notification that it does not.
+fn enlist(cell: &Bytes<'_>, expected: &Bytes<'_>, port: Option<Port<()>>) -> Option<Arc<Waiter>> {
+    let mut waiting = waiting();
+    let waiter = (cell.to_vec() == expected.to_vec()).then(|| Arc::new(Waiter { address: cell.address(), port }))?;
+    waiting.push(waiter.clone());
+    Some(waiter)
+}
+
+/// Says whether it was still waiting.
+fn withdraw(waiting: &mut Vec<Arc<Waiter>>, waiter: &Arc<Waiter>) -> bool {
+    waiting.extract_if(.., |other| Arc::ptr_eq(other, waiter)).count() > 0
+}
+
+fn notify(cell: Bytes<'_>, most: f64) -> usize {
+    let (address, mut waiting) = (cell.address(), waiting());
+    // Those of workers that have ended.
+    waiting.retain(|waiter| !waiter.port.as_ref().is_some_and(Port::is_closed));
+    let woken = Vec::from_iter(waiting.extract_if(.., |waiter| waiter.address == address).take(most as usize));
+    for port in woken.iter().filter_map(|waiter| waiter.port.as_ref()) {
+        _ = port.post(());
+    }
+    NOTIFIED.notify_all();
+    woken.len()
+}
+
+fn watch(cell: Bytes<'_>, expected: Bytes<'_>, notified: Callback) -> Option<Handle<Arc<Waiter>>> {
+    let (ours, theirs) = worker::channel();
+    let waiter = enlist(&cell, &expected, Some(theirs))?;
+    ours.set_ref(false);
+    ours.on_message(move |port, ()| {
+        port.close();
+        notified.call(());
+    });
+    Some(Handle::new(waiter))
 }
 
 fn wait(ctx: Ctx<'_>, cell: Bytes<'_>, expected: Bytes<'_>, millis: f64) -> Result<&'static str> {
     let (began, limit) = (Instant::now(), Duration::try_from_secs_f64(millis / 1000.0).unwrap_or(Duration::MAX));
-    let (waiter, mut waiting) = ((thread::current().id(), cell.address()), waiting());
-    // Under the lock, so that a change that this misses is followed by a notification that it does not.
-    if cell.to_vec() != expected.to_vec() {
-        return Ok("not-equal");
-    }
-    waiting.push(waiter);
-    while waiting.contains(&waiter) {
+    let Some(waiter) = enlist(&cell, &expected, None) else { return Ok("not-equal") };
+    let mut waiting = waiting();
+    while waiting.iter().any(|other| Arc::ptr_eq(other, &waiter)) {
         let left = limit.saturating_sub(began.elapsed());
         if left.is_zero() || embed::is_stopping() {
-            waiting.retain(|other| *other != waiter);
+            withdraw(&mut waiting, &waiter);
             return if left.is_zero() { Ok("timed-out") } else { Err(engine::interrupt(&ctx)) };
         }
         waiting = NOTIFIED.wait_timeout(waiting, left.min(LOOK_UP_EVERY)).unwrap_or_else(PoisonError::into_inner).0;

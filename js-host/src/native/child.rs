@@ -1,6 +1,7 @@
 //! Child processes.
 
 use super::convert::{OrThrow, Word, or_throw, to_js};
+use super::stream::Stream;
 use super::{Exports, Failure, Handle, Js, files};
 use crate::callback::Callback;
 use nix::errno::Errno;
@@ -39,6 +40,32 @@ enum Route {
     Socket,
     /// A descriptor of the script's.
     Shared(usize),
+    /// A socket of the script's.
+    Lent(Handle<Stream>),
+}
+
+impl<'js> FromJs<'js> for Route {
+    fn from_js(ctx: &Ctx<'js>, route: Value<'js>) -> Result<Self> {
+        Ok(match route.as_number() {
+            Some(number) => Self::Shared(number as usize),
+            None if route.is_null() => Self::Ignore,
+            None if route.is_string() => Self::Socket,
+            None => Self::Lent(Handle::from_js(ctx, route)?),
+        })
+    }
+}
+
+/// Programs expect their standard descriptors to block. As in Node, that changes the script's socket too.
+fn lend(stream: &Stream, number: u16) -> io::Result<OwnedFd> {
+    let fd = match stream {
+        Stream::Tcp(stream) => stream.try_clone_fd(),
+        Stream::Unix(stream) => stream.try_clone_fd(),
+        Stream::Pipe(stream) => stream.try_clone_fd(),
+    }?;
+    if number < 3 {
+        rustix::io::ioctl_fionbio(&fd, false)?;
+    }
+    Ok(fd)
 }
 
 impl<'js> FromJs<'js> for Plan {
@@ -53,12 +80,7 @@ impl<'js> FromJs<'js> for Plan {
         plan.get::<_, Option<Word>>("cwd")?.map(|dir| command.current_dir(dir));
         plan.get::<_, Option<u32>>("uid")?.map(|uid| command.uid(uid));
         plan.get::<_, Option<u32>>("gid")?.map(|gid| command.gid(gid));
-        let route = |route: Value<'js>| match route.as_number() {
-            Some(number) => Route::Shared(number as usize),
-            None if route.is_null() => Route::Ignore,
-            None => Route::Socket,
-        };
-        Ok(Self { command, stdio: plan.get::<_, Vec<Value<'js>>>("stdio")?.into_iter().map(route).collect() })
+        Ok(Self { command, stdio: plan.get("stdio")? })
     }
 }
 
@@ -76,6 +98,7 @@ impl Plan {
             let (ours, theirs) = match route {
                 Route::Ignore => (None, None),
                 Route::Shared(shared) => (None, Some(files::duplicate(shared)?)),
+                Route::Lent(stream) => (None, Some(lend(&stream, number)?)),
                 Route::Socket => std::os::unix::net::UnixStream::pair().map(|(a, b)| (Some(a), Some(b.into())))?,
             };
             theirs.map(|fd| self.command.descriptor(number, fd));
@@ -142,8 +165,16 @@ fn supervise(started: Started, input: Option<Word>, limits: &Limits, ended: &Rc<
         }
     };
     if let Some(Some(stdin)) = started.streams.first() {
-        // A child is free to exit without reading it.
         _ = stdin.send(input.as_ref().map_or(&[], |input| input.0.as_bytes()));
+        // As in Node, a child may leave unread only as much as the kernel holds.
+        if stdin.unsent() > 0 {
+            let ended = ended.clone();
+            stdin.flushed().on_done(move |sent| {
+                if sent.is_err() {
+                    ended.borrow_mut().error.get_or_insert(Errno::EPIPE.into());
+                }
+            });
+        }
         stdin.end();
         stdin.set_ref(false);
     }
@@ -166,10 +197,13 @@ fn supervise(started: Started, input: Option<Word>, limits: &Limits, ended: &Rc<
 fn adopt_channel(number: i32) -> OrThrow<UnixStream> {
     static WAS_TAKEN: AtomicBool = AtomicBool::new(false);
     or_throw(|| {
+        if let Ok(standard @ 0..3) = usize::try_from(number) {
+            return UnixStream::from_fd(files::duplicate(standard)?);
+        }
         // All of this process's own descriptors are closed on `exec`, so one that is not was inherited.
         // SAFETY: asking for the flags of any number is harmless.
         let flags = Errno::result(unsafe { nix::libc::fcntl(number, nix::libc::F_GETFD) })?;
-        if number < 3 || flags & nix::libc::FD_CLOEXEC != 0 || WAS_TAKEN.swap(true, Ordering::SeqCst) {
+        if flags & nix::libc::FD_CLOEXEC != 0 || WAS_TAKEN.swap(true, Ordering::SeqCst) {
             return Err(Errno::EBADF.into());
         }
         // SAFETY: it is open and was inherited, so nothing here owns it, and this happens once.

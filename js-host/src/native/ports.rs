@@ -1,5 +1,7 @@
 //! Workers and their ports.
 
+mod sharing;
+
 use super::convert::or_throw;
 use super::{Exports, Handle};
 use crate::callback::Callback;
@@ -35,6 +37,7 @@ impl<'js> IntoJs<'js> for Message {
 }
 
 pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
+    sharing::install(exports)?;
     exports.add("newChannel", || Vec::from(<[Port<Message>; 2]>::from(worker::channel()).map(Handle::new)))?;
     // As in Node, a message to a closed port is dropped.
     exports.add("post", |port: PortHandle, message: Message| drop(port.post(message)))?;

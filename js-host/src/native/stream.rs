@@ -44,6 +44,7 @@ pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
         "setReading" |stream, is_reading: bool| if is_reading { stream.resume() } else { stream.pause() };
         "refStream" |stream, referenced: bool| stream.set_ref(referenced);
         "send" |stream, data: Word| OrThrow(stream.send(data.0.as_bytes()).map(|_| stream.unsent()));
+        "unsentBytes" |stream| stream.unsent();
         "whenSent" |stream, done: Callback| done.after("SimpleWriteWrap", stream.flushed());
         "endStream" |stream, done: Callback| {
             stream.on_finish(move |_| done.call(()));

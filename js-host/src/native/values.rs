@@ -8,9 +8,13 @@ use rquickjs::{Ctx, Object, Promise, Proxy, Result, Value};
 
 pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
     exports.add("classOf", engine::class_of)?;
-    exports.add("forgetTrace", |ctx: Ctx<'_>| drop(engine::take_trace(&ctx)))?;
+    exports.add("takeTrace", take_trace)?;
     exports.add("promiseState", promise_state)?;
     exports.add("proxyParts", proxy_parts)
+}
+
+fn take_trace(ctx: Ctx<'_>) -> Value<'_> {
+    engine::take_trace(&ctx)
 }
 
 fn promise_state<'js>(promise: Promise<'js>) -> Result<List<(&'static str, Value<'js>)>> {

@@ -2,5 +2,6 @@
 
 mod command_line;
 mod differential;
+mod program;
 mod recorded;
 mod rig;

@@ -1,12 +1,15 @@
 //! Running a script, on the host or on Node.
 
+use nix::sys::signal::{SIGKILL, kill};
+use nix::unistd::Pid;
 use std::io::{self, Write};
 use std::os::unix::process::ExitStatusExt;
-use std::path::Path;
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
-use std::{env, fmt, thread};
+use std::{env, fmt, fs, thread};
+use tempfile::TempDir;
 
 /// A script that takes this long has hung.
 const TIME_LIMIT: Duration = Duration::from_secs(60);
@@ -21,17 +24,17 @@ macro_rules! on_each_backend {
     (@tests $name:ident: $($backend:ident)*) => {$(
         #[test]
         fn $backend() {
-            crate::rig::if_available(stringify!($backend), super::$name);
+            if crate::rig::is_available(stringify!($backend)) {
+                super::$name(stringify!($backend));
+            }
         }
     )*};
 }
 pub(crate) use on_each_backend;
 
-pub(crate) fn if_available(backend: &str, test: fn(&str)) {
-    match phaseloop::Builder::new().backend(backend.parse().unwrap()).build().map(drop) {
-        Ok(()) => test(backend),
-        Err(error) => skip(error),
-    }
+/// If it is not, this says that the test is skipped there.
+pub(crate) fn is_available(backend: &str) -> bool {
+    phaseloop::Builder::new().backend(backend.parse().unwrap()).build().map_err(skip).is_ok()
 }
 
 /// Says that the current test did not run, past the harness's capture. In CI that is a failure.
@@ -61,14 +64,33 @@ pub(crate) struct Ran {
 }
 
 pub(crate) fn run(command: &mut Command) -> Ran {
-    let child = command.spawn().unwrap();
-    let (pid, (ended, outcome)) = (nix::unistd::Pid::from_raw(child.id() as i32), mpsc::channel());
-    thread::spawn(move || ended.send(child.wait_with_output().unwrap()));
-    let Ok(output) = outcome.recv_timeout(TIME_LIMIT) else {
-        nix::sys::signal::kill(pid, nix::sys::signal::SIGKILL).unwrap();
-        panic!("{command:?} hangs");
-    };
+    converse(command, |_| ())
+}
+
+/// Lets `talk` use the child's streams, and collects what is left in them. A child that hangs is killed.
+pub(crate) fn converse(command: &mut Command, talk: impl FnOnce(&mut Child)) -> Ran {
+    let mut child = command.spawn().unwrap();
+    let (pid, (still_running, ended)) = (Pid::from_raw(child.id() as i32), mpsc::channel::<()>());
+    let killer = thread::spawn(move || {
+        ended.recv_timeout(TIME_LIMIT) == Err(RecvTimeoutError::Timeout) && kill(pid, SIGKILL).is_ok()
+    });
+    talk(&mut child);
+    let output = child.wait_with_output().unwrap();
+    drop(still_running);
+    assert!(!killer.join().unwrap(), "{command:?} hangs");
     let text = |bytes| String::from_utf8_lossy(bytes).into();
     let status = output.status.code().or(output.status.signal().map(|signal| 128 + signal)).unwrap();
     Ran { stdout: text(&output.stdout), stderr: text(&output.stderr), status }
+}
+
+/// The file lasts as long as the directory.
+pub(crate) fn save(name: &str, source: impl AsRef<[u8]>) -> (TempDir, PathBuf) {
+    let dir = tempfile::tempdir().unwrap();
+    let script = dir.path().join(name);
+    fs::write(&script, source).unwrap();
+    (dir, script)
+}
+
+pub(crate) fn run_source(options: &[&str], name: &str, source: impl AsRef<[u8]>) -> Ran {
+    run(host().args(options).arg(&save(name, source).1))
 }

@@ -1,6 +1,7 @@
 // The first half of a structured clone: from objects to records.
 
 const native = require('../../native');
+const { isMarkedAsUncloneable } = require('./marks');
 const { dataCloneError, uncloneable } = require('./refusals');
 const { isHostObject } = require('./transfer_list');
 
@@ -26,18 +27,22 @@ function checkOrdinary(object) {
     throw dataCloneError('Object that needs transfer was found in message but not listed in transferList');
   }
   const tag = object[Symbol.toStringTag];
-  if ((tag === 'URL' || tag === 'URLSearchParams') && object instanceof require('../../url')[tag]) {
-    throw dataCloneError('Cannot clone object of unsupported type.');
-  }
+  const isOfUrl = (tag === 'URL' || tag === 'URLSearchParams') && object instanceof require('../../url')[tag];
+  if (isOfUrl || isMarkedAsUncloneable(object)) throw dataCloneError('Cannot clone object of unsupported type.');
 }
 
 const stackOf = ({ stack }) => (typeof stack === 'string' ? stack : undefined);
 
 class Packer {
   #records;
+  #keepsBuffers;
 
-  /** @param {Map<object, any[]>} transferred The records of the objects that are moved, not copied. */
-  constructor(transferred) {
+  /**
+   * @param {Map<object, any[]>} transferred The records of the objects that are moved, not copied.
+   * @param {{ keepsBuffers?: boolean }} [options] Otherwise a `Buffer` arrives as a plain `Uint8Array`.
+   */
+  constructor(transferred, { keepsBuffers = false } = {}) {
+    this.#keepsBuffers = keepsBuffers;
     this.#records = new Map(transferred);
   }
 
@@ -88,9 +93,15 @@ class Packer {
       case 'ArrayBuffer':
         return record.push('Memory', copyMemory(object));
       case 'SharedArrayBuffer':
-        return record.push('Memory', object);
+        return record.push('Memory', native.shareAgain(object));
+      case 'Proxy':
+        if (object !== require('../../process/env')) throw uncloneable(object);
+        return this.#describe({ ...object }, record);
       default:
         if (!ArrayBuffer.isView(object)) throw uncloneable(object);
+        if (this.#keepsBuffers && require('../../buffer').Buffer.isBuffer(object)) {
+          return record.push('Buffer', new Uint8Array(object).buffer);
+        }
         return record.push('View', kind, this.pack(object.buffer), object.byteOffset, fixedLengthOf(object));
     }
   }

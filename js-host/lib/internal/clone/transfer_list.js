@@ -1,6 +1,7 @@
 // The buffers and host objects that a message takes with it.
 
 const native = require('../../native');
+const { isMarkedAsUntransferable } = require('./marks');
 const { dataCloneError } = require('./refusals');
 
 /** The key of the method that makes an object a host object. It returns `{ check(), detach() }`. */
@@ -39,6 +40,7 @@ class TransferList {
   }
 
   #add(item) {
+    if (isMarkedAsUntransferable(item)) throw dataCloneError('Cannot transfer object of unsupported type.');
     if (native.classOf(item) === 'ArrayBuffer') {
       this.#buffers.push(item);
       return ['Memory'];

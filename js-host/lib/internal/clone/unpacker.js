@@ -65,6 +65,8 @@ class Unpacker {
         return Object(record[1]);
       case 'Memory':
         return record[1];
+      case 'Buffer':
+        return require('../../buffer').Buffer.from(record[1]);
       case 'View': {
         const [, kind, memory, byteOffset, length] = record;
         return new globalThis[kind](this.unpack(memory), byteOffset, length);

@@ -1,0 +1,1 @@
+module.exports = { sawLate: String(require("./cycle_a").late) };

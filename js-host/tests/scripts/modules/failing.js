@@ -1,0 +1,1 @@
+console.log("failing runs"); throw new RangeError("failing");
