@@ -236,7 +236,9 @@ impl PhaseScheduler for IoUring {
     }
 
     fn wait_fd(&mut self) -> io::Result<OwnedFd> {
-        self.ring.signal()?.try_clone()
+        let signal = self.ring.signal()?;
+        _ = self.doorbell.foreign.set(signal.try_clone()?);
+        signal.try_clone()
     }
 
     fn flush(&mut self) {

@@ -83,7 +83,8 @@ fn data_a_job_and_a_post_each_wake_the_host(rig: &Rig) {
     for (count, cause) in (1..).zip(causes) {
         assert_eq!(host.fall_asleep(), Wait::Forever);
         cause();
-        assert!(host.is_woken_within(None));
+        // A post is over when its call returns, so the wake must be too.
+        assert!(host.is_woken_within((count == 3).then_some(Duration::ZERO)));
         host.run_until(|| events.get() == count || has_run.try_recv().is_ok());
     }
     assert_eq!(events.get(), 2);
