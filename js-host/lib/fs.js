@@ -12,6 +12,7 @@ const { blockingForm, callbackForm, formsOf, promiseForm, runBlocking } = requir
 
 const PROMISIFIED = Symbol.for('nodejs.util.promisify.custom');
 
+/** @type {Record<string, import('./fs/steps').Operation>} */
 const operations = {
   ...paths.operations,
   realpath: paths.realpathByParts,

@@ -53,6 +53,7 @@ class ChildProcess extends EventEmitter {
     return handles;
   }
 
+  /** @type {(plan: Record<string, any>, number: number, handle: any) => any} */
   #connect({ stdio, serialization, source }, number, handle) {
     if (stdio[number] === 'relay' && handle) this.#relay(source, new Socket({ [HANDLE]: handle, readable: false }));
     if (stdio[number] === 'ipc') return this.#openChannel(new Socket({ [HANDLE]: handle }), serialization);

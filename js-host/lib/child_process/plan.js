@@ -95,6 +95,7 @@ function identity(id, name) {
   return id >>> 0;
 }
 
+/** @type {(options: Record<string, any>) => Record<string, any>} */
 function limits({ timeout, maxBuffer, killSignal, signal }) {
   if (isGiven(timeout) && !(Number.isInteger(timeout) && timeout >= 0))
     throw outOfRange('timeout', 'an unsigned integer', timeout);

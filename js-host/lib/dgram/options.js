@@ -5,7 +5,7 @@ const { absent, coded } = require('../internal/errors');
 const { getSystemErrorMessage, summarizedError } = require('../internal/system_error');
 const native = require('../native');
 
-/** The key of the socket's method that calls a native function on its handle. */
+/** @type {any} The key of the socket's method that calls a native function on its handle. */
 const CALL = Symbol('call');
 
 function setOption(socket, name, value) {

@@ -50,6 +50,7 @@ function* isBrokenLink(path) {
   return (yield* unlessMissing(paths.lstat(path)))?.isSymbolicLink() && !(yield* leadsToDirectory(path));
 }
 
+/** @type {(path: any, options: Record<string, any>, syscall: string) => import('./steps').Steps} */
 function* entriesOf(path, { encoding, recursive }, syscall) {
   const found = [];
   const directories = [path];

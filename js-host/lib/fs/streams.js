@@ -52,6 +52,7 @@ class Source {
   #interruption;
   #isBusy = false;
 
+  /** @param {any} stream @param {Record<string, any>} settings */
   constructor(stream, { options: { fd = null, start, flush, signal }, calls, file }) {
     this.stream = stream;
     /** Calls on the file. `options.fs` may replace them. */

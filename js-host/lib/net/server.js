@@ -106,6 +106,7 @@ class Server extends adopting(EventEmitter) {
     this.emit('drop', local && { ...named('local', local), ...named('remote', remote) });
   }
 
+  /** @type {(path: string, options: Record<string, any>) => void} */
   #onPath(path, { readableAll, writableAll }) {
     try {
       this.#opened(native.listenUnix(path, this.#accept), path);

@@ -146,6 +146,9 @@ fn run_to_end(plan: Plan, input: Option<Word>, millis: Option<u64>, most_bytes: 
     })
 }
 
+/// What Linux gives a socket by default.
+const SOCKET_BUFFER: usize = 208 << 10;
+
 struct Limits {
     time: Option<Duration>,
     bytes: usize,
@@ -165,9 +168,10 @@ fn supervise(started: Started, input: Option<Word>, limits: &Limits, ended: &Rc<
         }
     };
     if let Some(Some(stdin)) = started.streams.first() {
-        _ = stdin.send(input.as_ref().map_or(&[], |input| input.0.as_bytes()));
+        let input = input.as_ref().map_or(&[][..], |input| input.0.as_bytes());
         // As in Node, a child may leave unread only as much as the kernel holds.
-        if stdin.unsent() > 0 {
+        let is_refused = stdin.send(input).is_err() && input.len() > SOCKET_BUFFER;
+        if is_refused || stdin.unsent() > 0 {
             let ended = ended.clone();
             stdin.flushed().on_done(move |sent| {
                 if sent.is_err() {

@@ -40,7 +40,7 @@ pub(crate) fn is_available(backend: &str) -> bool {
 /// Says that the current test did not run, past the harness's capture. In CI that is a failure.
 pub(crate) fn skip(reason: impl fmt::Display) {
     assert!(env::var_os("PHASELOOP_TEST_NO_SKIPS").is_none(), "{reason}");
-    writeln!(io::stderr(), "SKIPPED {}: {reason}", thread::current().name().unwrap()).unwrap();
+    _ = writeln!(io::stderr(), "SKIPPED {}: {reason}", thread::current().name().unwrap());
 }
 
 pub(crate) fn host() -> Command {

@@ -1,5 +1,5 @@
 // Ending a child: kill, timeout, an abort signal and disposal, and letting one go.
-const { spawn, exec, execFile, spawnSync } = require('child_process');
+const { spawn, execFile } = require('child_process');
 const { once, getEventListeners } = require('events');
 
 async function show(label, child) {

@@ -28,7 +28,7 @@ show(
   () => ['d/z', 'd/B', 'd/é', 'd/e/y'].forEach((name) => fs.writeFileSync(name, name)),
   () => fs.readdirSync('d'),
   () => fs.readdirSync('d/e', 'buffer'),
-  () => fs.readdirSync('d/e', { withFileTypes: true }).map((entry) => [{ ...Object.fromEntries(Object.entries(entry)) }, entry.isFile(), entry instanceof fs.Dirent]),
+  () => fs.readdirSync('d/e', { withFileTypes: true }).map((entry) => [Object.fromEntries(Object.entries(entry)), entry.isFile(), entry instanceof fs.Dirent]),
   () => fs.readdirSync('d', { recursive: true }),
   () => fsp.readdir('d', { recursive: true }).then((names) => names.sort()),
   (done) => fs.readdir('d/e/', { recursive: true }, done),

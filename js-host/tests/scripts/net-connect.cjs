@@ -1,7 +1,7 @@
 // Connecting: arguments, lookups, refusals, aborts and reconnecting.
 const { once } = require('node:events');
 const net = require('node:net');
-const { connected, enterScratch, eventsOf, serve, show } = require('./io/kit.cjs');
+const { connected, eventsOf, serve, show } = require('./io/kit.cjs');
 
 const ALL = 'lookup connectionAttempt connectionAttemptFailed connect ready data end finish error close';
 const state = (socket) => [socket.readyState, socket.connecting, socket.pending, socket.bytesWritten, socket.bytesRead, socket.bufferSize];

@@ -1,6 +1,5 @@
 // Data over a connection: half-close, backpressure, resets and timeouts.
 const { once } = require('node:events');
-const net = require('node:net');
 const { connected, eventsOf, show } = require('./io/kit.cjs');
 const { pipeline } = require('node:stream/promises');
 
@@ -28,12 +27,12 @@ show(
   () => pair((client, peer) => Promise.all([eventsOf(client.resetAndDestroy()), eventsOf(peer)])),
   () => pair((client, peer) => { client.resetAndDestroy(); return peer.toArray(); }),
   () => pair((client, peer) => Promise.all([eventsOf(client.destroy(new Error('mine'))), eventsOf(peer)])),
-  (done) => pair(async (client, peer) => { client.on('error', () => {}).write(LARGE, (error) => done(error?.code)); client.destroy(); }),
+  (done) => pair(async (client) => { client.on('error', () => {}).write(LARGE, (error) => done(error?.code)); client.destroy(); }),
   () => pair(async (client, peer) => { client.write(LARGE); await once(peer, 'data'); peer.destroy(); const [error] = await once(client, 'error'); return ['ECONNRESET', 'EPIPE'].includes(error.code); }),
   () => pair(async (client, peer) => { peer.destroy(); await once(client.resume(), 'end'); const write = () => client.write('x', (error) => error || setImmediate(write)); write(); return eventsOf(client); }, { allowHalfOpen: true }),
   () => pair((client, peer) => { client.write('x'); client.destroySoon(); return Promise.all([eventsOf(client), peer.toArray()]); }),
-  () => pair(async (client, peer) => { await once(client.setTimeout(1), 'timeout'); client.write('x'); await once(client, 'timeout'); return [client.timeout, client.destroyed, client.setTimeout(0).timeout]; }),
-  () => pair(async (client, peer) => { client.write(LARGE); await once(client.setTimeout(5), 'timeout'); return client.writableLength > 0; }, {}, { pauseOnConnect: true }),
+  () => pair(async (client) => { await once(client.setTimeout(1), 'timeout'); client.write('x'); await once(client, 'timeout'); return [client.timeout, client.destroyed, client.setTimeout(0).timeout]; }),
+  () => pair(async (client) => { client.write(LARGE); await once(client.setTimeout(5), 'timeout'); return client.writableLength > 0; }, {}, { pauseOnConnect: true }),
   () => pair(async (client, peer) => { peer.end('last'); await once(peer, 'finish'); client.pause(); await new Promise(setImmediate); return client.toArray(); }),
   () => pair(async (client, peer) => { peer.write('x'); for await (const _ of client) break; return [client.destroyed, await eventsOf(peer)]; }),
   async () => (await connected()).map((end) => end.unref().destroyed),

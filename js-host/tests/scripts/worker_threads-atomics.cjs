@@ -1,5 +1,4 @@
 // Shared memory between threads.
-const { once } = require('events');
 const { eventsOf, start } = require('./workers/run.cjs');
 
 const shared = (length) => new Int32Array(new SharedArrayBuffer(4 * length));

@@ -9,7 +9,7 @@ const classy = start(() => {
   }
   throw new Custom('custom', { cause: Object.assign(new Error('inner'), { code: 'INNER' }) });
 });
-const many = start(() => Promise.any([Promise.reject(1)]));
+const many = start(() => Promise.any([Promise.reject(1), Promise.reject(2)]));
 const seen = [];
 classy.on(
   'error',

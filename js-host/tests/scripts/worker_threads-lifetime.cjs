@@ -1,6 +1,5 @@
 // What keeps a process with workers running, and how it ends while they run.
 const { execFile } = require('child_process');
-const { once } = require('events');
 const { start } = require('./workers/run.cjs');
 
 const busy = () => {

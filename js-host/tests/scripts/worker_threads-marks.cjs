@@ -39,7 +39,7 @@ console.log(structuredClone(env).NOTHING, Object.getOwnPropertyDescriptor(env, '
 for (const change of [
   () => (env[Symbol.iterator] = 1),
   () => Object.defineProperty(env, 'A', { value: 1 }),
-  () => Object.defineProperty(env, 'A', { get() {} }),
+  () => Object.defineProperty(env, 'A', { get: () => 1 }),
 ]) {
   try {
     change();

@@ -1,6 +1,6 @@
 // Ports: listening, closing, references, and travelling in messages.
 const { MessageChannel, MessagePort, receiveMessageOnPort } = require('worker_threads');
-const { once, on } = require('events');
+const { once } = require('events');
 const { eventsOf, start } = require('./workers/run.cjs');
 
 function attempt(call) {

@@ -100,7 +100,7 @@ class Packer {
       default:
         if (!ArrayBuffer.isView(object)) throw uncloneable(object);
         if (this.#keepsBuffers && require('../../buffer').Buffer.isBuffer(object)) {
-          return record.push('Buffer', new Uint8Array(object).buffer);
+          return record.push('Buffer', new Uint8Array(/** @type {Uint8Array} */ (object)).buffer);
         }
         return record.push('View', kind, this.pack(object.buffer), object.byteOffset, fixedLengthOf(object));
     }
