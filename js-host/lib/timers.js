@@ -93,8 +93,9 @@ class Timeout {
   /** @type {() => this} */
   close() {
     native.clearTimer(this.#handle);
-    this.#fire = undefined;
-    this._idleTimeout = -1;
+    // As in Node, one that has fired can still be refreshed. It then holds the loop, and calls nothing.
+    this.#fire = this._destroyed && this.#fire ? () => this.#retire() : undefined;
+    if (!this.#fire) this._idleTimeout = -1;
     this.#retire();
     return this;
   }

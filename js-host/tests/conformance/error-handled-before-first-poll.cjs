@@ -1,0 +1,9 @@
+// The first poll has a drain before its ports, which runs what a throw has left.
+const { port1, port2 } = new MessageChannel();
+process.on('uncaughtException', () => console.log('caught'));
+port1.once('message', () => console.log('message'));
+require('net').connect(`${__filename}.missing`).on('error', () => {
+  process.nextTick(console.log, 'tick');
+  port2.postMessage(0);
+  throw new Error('from a pending callback');
+});
