@@ -1,6 +1,7 @@
 //! The settings of a loop.
 
 use crate::backend::Backend;
+use crate::diagnostics::Diagnostics;
 use crate::event_loop::Loop;
 use phaseloop_core::embed::Engine;
 use phaseloop_core::scheduler::{PhaseScheduler, Resolver};
@@ -27,6 +28,7 @@ pub struct Builder {
     scheduler: Option<Box<dyn PhaseScheduler>>,
     on_panic: Option<Box<dyn FnMut(Panic)>>,
     engine: Option<Rc<dyn Engine>>,
+    diagnostics: Diagnostics,
     pool: PoolSizes,
     config: Config,
 }
@@ -58,6 +60,11 @@ impl Builder {
     /// Makes a script engine's jobs a part of each drain.
     pub fn engine(self, engine: impl Engine) -> Self {
         Self { engine: Some(Rc::new(engine)), ..self }
+    }
+
+    /// Switches on the watchdog, metrics or a trace.
+    pub fn diagnostics(self, diagnostics: Diagnostics) -> Self {
+        Self { diagnostics, ..self }
     }
 
     /// The most threads for [`spawn_blocking`](crate::spawn_blocking). The default is 4. They start on demand.
@@ -109,9 +116,9 @@ impl Builder {
         self
     }
 
-    /// Starts the backend. Fails if it is not available, or if a setting is zero.
+    /// Starts the backend. Fails if it is not available, if a setting is not valid, or if a trace cannot be written.
     #[track_caller]
-    pub fn build(self) -> io::Result<Loop> {
+    pub fn build(mut self) -> io::Result<Loop> {
         let PoolSizes { jobs, files, lookups, .. } = self.pool;
         for (name, threads) in [("job_threads", jobs), ("file_threads", files), ("lookup_threads", lookups)] {
             if threads == 0 {
@@ -119,6 +126,7 @@ impl Builder {
             }
         }
         let choice = self.scheduler.map_or_else(|| self.backend.choose(self.pool), |scheduler| Ok(scheduler.into()))?;
+        self.config.observer = self.diagnostics.start()?;
         let inner = EventLoop::new(choice.scheduler, self.config)?;
         if let Some(handler) = self.on_panic {
             inner.on_panic(handler);

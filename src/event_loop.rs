@@ -65,6 +65,7 @@ impl Loop {
     ///
     /// # Panics
     /// With a panic of `f`, and as [`run`](Self::run) does.
+    #[track_caller]
     pub fn enter<T>(&self, f: impl FnOnce() -> T) -> T {
         self.inner.enter(f)
     }
@@ -95,6 +96,7 @@ impl Loop {
     }
 
     /// A handle for other threads, as from [`remote`](crate::remote).
+    #[track_caller]
     pub fn remote(&self) -> Remote {
         self.inner.remote()
     }

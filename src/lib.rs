@@ -30,7 +30,8 @@
 //! # Features
 //!
 //! `epoll`, `iouring` and `kqueue` are on by default, and each adds a candidate [`Backend`]. `sim` adds a virtual clock
-//! for tests. `hyper` adds the `hyper` module, and `tokio` gives streams and files tokio's I/O traits.
+//! for tests. `hyper` adds the `hyper` module, and `tokio` gives streams and files tokio's I/O traits. `tracing` lets
+//! [`diagnostics`] emit spans.
 
 #![forbid(unsafe_code)]
 
@@ -38,6 +39,7 @@ mod backend;
 mod builder;
 mod event_loop;
 
+pub mod diagnostics;
 #[cfg(feature = "hyper")]
 pub mod hyper;
 

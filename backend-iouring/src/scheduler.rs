@@ -8,7 +8,7 @@ use crate::incoming::{Incoming, Wants, datagram_layout};
 use crate::once::Once;
 use crate::ring::{Completion, Ring, explain};
 use crate::waiting::Waiting;
-use phaseloop_core::scheduler::{Control, Direction, Event, IoId, Op, OpId, PhaseScheduler, Reply, Wait};
+use phaseloop_core::scheduler::{Control, Direction, Event, IoId, Label, Op, OpId, PhaseScheduler, Reply, Wait};
 use phaseloop_core::time::Instant;
 use phaseloop_unix::{Medium, PoolSizes, System};
 use rustc_hash::FxHashMap;
@@ -157,7 +157,7 @@ impl PhaseScheduler for IoUring {
         self.system.control(request, &mut Source::watch)
     }
 
-    fn submit(&mut self, id: OpId, mut op: Op) -> io::Result<()> {
+    fn submit(&mut self, id: OpId, mut op: Op, label: Label) -> io::Result<()> {
         let waiting = |io, direction, send| Kind::Waiting(Box::new(Waiting { io, direction, send }));
         match op {
             Op::Accept { io, per_turn } => self.start_incoming(id, Incoming::new(io, Wants::Connections, per_turn)),
@@ -171,9 +171,9 @@ impl PhaseScheduler for IoUring {
             Op::File(ref mut call) => match FileCall::for_the_ring(call, |io| self.system.file(io).ok()) {
                 Some(call) if call.starts_at_once() => self.start_once(id, Once::File(call)).map(|()| self.flush()),
                 Some(call) => self.start_once(id, Once::File(call)),
-                None => self.system.submit(id, op),
+                None => self.system.submit(id, op, label),
             },
-            op => self.system.submit(id, op),
+            op => self.system.submit(id, op, label),
         }
     }
 

@@ -13,9 +13,10 @@ pub use script::Completion;
 
 use phaseloop_core::scheduler::PhaseScheduler;
 use phaseloop_core::time::Instant;
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 /// A virtual world, and the test's handle to it. Clones share it.
@@ -24,7 +25,7 @@ pub struct Simulator(Rc<World>);
 
 #[derive(Debug, Default)]
 struct World {
-    elapsed: Cell<Duration>,
+    elapsed: Arc<Mutex<Duration>>,
     script: RefCell<VecDeque<Completion>>,
 }
 
@@ -41,12 +42,12 @@ impl Simulator {
 
     /// Moves the clock on, as a callback that was busy for `duration` would.
     pub fn advance(&self, duration: Duration) {
-        self.0.elapsed.update(|elapsed| elapsed.saturating_add(duration));
+        *self.0.elapsed.lock().unwrap() = self.elapsed().saturating_add(duration);
     }
 
     /// The virtual time since the world began.
     pub fn elapsed(&self) -> Duration {
-        self.0.elapsed.get()
+        *self.0.elapsed.lock().unwrap()
     }
 
     /// Adds to the script. Each job, file call or lookup that starts takes the oldest completion that is left.

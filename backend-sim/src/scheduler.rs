@@ -1,7 +1,9 @@
 //! The scheduler: a queue of completions by virtual time.
 
 use crate::{Completion, Simulator};
-use phaseloop_core::scheduler::{Control, Event, IoId, Job, Op, OpId, PhaseScheduler, Reply, Wait, unsupported};
+use phaseloop_core::scheduler::{
+    Clock, Control, Event, IoId, Job, Label, Op, OpId, PhaseScheduler, Reply, Wait, unsupported,
+};
 use phaseloop_core::time::Instant;
 use std::collections::VecDeque;
 use std::io::{self, IoSlice};
@@ -77,6 +79,11 @@ impl PhaseScheduler for Simulated {
         self.world.now()
     }
 
+    fn virtual_clock(&self) -> Option<Clock> {
+        let elapsed = self.world.0.elapsed.clone();
+        Some(Arc::new(move || Instant::ORIGIN + *elapsed.lock().unwrap()))
+    }
+
     fn notifier(&self) -> Waker {
         self.notified.clone().into()
     }
@@ -88,7 +95,7 @@ impl PhaseScheduler for Simulated {
         result
     }
 
-    fn submit(&mut self, id: OpId, op: Op) -> io::Result<()> {
+    fn submit(&mut self, id: OpId, op: Op, _: Label) -> io::Result<()> {
         let (job, completion) = match op {
             Op::Job(job) => (Some(job), self.world.next_completion().unwrap_or(Completion::after(Duration::ZERO))),
             Op::File(_) | Op::Lookup(_) => (None, self.scripted()?),

@@ -3,6 +3,8 @@
 /** @typedef {(...args: any[]) => any} Listener */
 /** @typedef {string | symbol} Name */
 
+const followers = require('./internal/followers');
+
 const STATE = Symbol('state');
 const errorMonitor = Symbol('events.errorMonitor');
 const captureRejectionSymbol = Symbol.for('nodejs.rejection');
@@ -44,6 +46,7 @@ const EventEmitter = function EventEmitter(options) {
 
 function add(emitter, name, listener, atFront) {
   checkListener(listener);
+  followers.listenerAdded?.(listener);
   const state = stateOf(emitter);
   if (state.lists.newListener) emitter.emit('newListener', name, unwrap(listener));
   const others = state.lists[name];
@@ -120,8 +123,9 @@ const methods = {
     }
     const list = state?.lists[name];
     if (list === undefined) return false;
+    const { callListener } = followers;
     for (let index = 0; index < list.length; index++) {
-      const result = list[index].apply(this, args);
+      const result = callListener ? callListener(list[index], this, name, args) : list[index].apply(this, args);
       if (result && (state.captures ?? defaults.captureRejections)) captureRejection(this, result, name, args);
     }
     return true;

@@ -296,3 +296,18 @@ export function watchCell(cell: Uint8Array, expected: Uint8Array, notified: () =
 /** False if it has been notified already. */
 export function unwatchCell(waiter: Handle): boolean;
 export function notifyAt(cell: Uint8Array, most: number): number;
+
+// Diagnostics
+
+export function wantsSites(): boolean;
+/** Also gives it as `file:line`. */
+export function newSite(file: string, line: number, column: number, source: string | undefined): [Handle, string];
+/** What `run` schedules or opens comes from that site. */
+export function withSite<T>(site: Handle, run: () => T): T;
+export function blockingCall<T>(name: string, run: () => T): T;
+export function setRunningSite(site: Handle): void;
+/** `entry` counts the loop's calls into the script. */
+export function position(): [turn: number, phase: string, entry: number, isJob: boolean];
+/** These write to standard error at once. */
+export function printNote(note: string): void;
+export function printStack(sites: Handle[]): void;

@@ -2,12 +2,13 @@
 
 use crate::callback::Callback;
 use crate::native::{self, Message};
-use crate::{engine, modules};
+use crate::{diagnose, engine, modules};
+use phaseloop::diagnostics::Site;
 use phaseloop::worker::Port;
 use phaseloop::{Engine, embed};
 use rquickjs::function::IntoArgs;
 use rquickjs::{CatchResultExt, Context, Ctx, Exception, FromJs, Function, Object, Persistent, Runtime, Value};
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::io::{self, Write};
 use std::rc::{Rc, Weak};
@@ -17,6 +18,9 @@ const DEEPEST_STACK: usize = 6 << 20;
 
 /// Node's status for an exception in the handling of an exception.
 const HANDLER_FAILED: i32 = 7;
+
+/// An `await` has no site, so a chain of more jobs than this is put down to the line where it is found running.
+const LONG_CHAIN: u64 = 100;
 
 thread_local! {
     static CURRENT: RefCell<Weak<Host>> = const { RefCell::new(Weak::new()) };
@@ -33,6 +37,11 @@ pub(crate) struct Host {
     hooks: OnceCell<Persistent<Object<'static>>>,
     rejections: RefCell<Rejections>,
     pub(crate) state: native::State,
+    /// The line that queued the latest callback. The promise jobs that follow are put down to it.
+    pub(crate) running_site: Cell<Option<Site>>,
+    pub(crate) jobs_at_site: Cell<u64>,
+    /// How often the loop has entered the script, and whether that was last for a promise job.
+    pub(crate) entry: Cell<(u64, bool)>,
     /// Last, because the values above belong to it.
     context: Context,
 }
@@ -50,8 +59,8 @@ impl Host {
     pub(crate) fn start(role: Role, stack_size: usize) -> io::Result<Rc<Self>> {
         let cannot_start = |error: String| io::Error::other(format!("cannot start the engine: {error}"));
         let context = new_context(stack_size).map_err(|error| cannot_start(error.to_string()))?;
-        let (hooks, rejections, state) = Default::default();
-        let host = Rc::new(Self { hooks, rejections, state, context });
+        let (hooks, rejections, state, running_site, jobs_at_site, entry) = Default::default();
+        let host = Rc::new(Self { hooks, rejections, state, running_site, jobs_at_site, entry, context });
         CURRENT.set(Rc::downgrade(&host));
         embed::set_engine(host.clone());
         let main = host.context.with(|ctx| host.set_up(&ctx, role).catch(&ctx).map_err(|error| error.to_string()));
@@ -92,6 +101,7 @@ impl Host {
     /// Runs script code for the loop. What it throws is an uncaught exception.
     pub(crate) fn enter(&self, run: impl FnOnce(&Ctx<'_>) -> rquickjs::Result<()>) {
         if !embed::is_stopping() {
+            self.entry.update(|(count, _)| (count + 1, false));
             self.context.with(|ctx| {
                 engine::take_trace(&ctx);
                 run(&ctx).unwrap_or_else(|error| self.uncaught(&ctx, error));
@@ -132,7 +142,12 @@ impl Engine for Host {
     fn run_job(&self) -> bool {
         let has_job = self.context.runtime().is_job_pending();
         if has_job {
-            self.enter(engine::run_job);
+            self.running_site.get().into_iter().for_each(embed::set_running_site);
+            self.jobs_at_site.update(|jobs| jobs + 1);
+            self.enter(|ctx| {
+                self.entry.update(|(count, _)| (count, true));
+                engine::run_job(ctx)
+            });
         }
         has_job
     }
@@ -154,12 +169,29 @@ fn new_context(stack_size: usize) -> rquickjs::Result<Context> {
     let runtime = Runtime::new()?;
     // The rest is for native functions, which the engine does not check.
     runtime.set_max_stack_size((stack_size / 4 * 3).min(DEEPEST_STACK));
-    runtime.set_interrupt_handler(Some(Box::new(embed::is_stopping)));
     runtime.set_loader(modules::Imports, modules::Imports);
     runtime.set_host_promise_rejection_tracker(Some(Box::new(|ctx, promise, _, is_handled| {
         Host::current().track_rejection(&ctx, promise, is_handled);
     })));
     let context = Context::full(&runtime)?;
     engine::share_memory(&context);
+    engine::on_interrupt(&context);
     Ok(context)
+}
+
+/// The engine calls this now and then while a script runs. Returns whether to end the script.
+pub(crate) fn look_up(ctx: &Ctx<'_>) -> bool {
+    if embed::wants_sites() {
+        // The engine also looks up between two frames, and near the end of the stack. It will do so again.
+        let host = Host::current();
+        let found_script = |hook| host.hook::<bool>(ctx, hook, ()).catch(ctx).unwrap_or(false);
+        if diagnose::take_stack_request() && !found_script("printStack") {
+            diagnose::request_stack(std::thread::current().id(), true);
+        }
+        if host.jobs_at_site.get() > LONG_CHAIN {
+            host.jobs_at_site.set(0);
+            found_script("blameCaller");
+        }
+    }
+    embed::is_stopping()
 }

@@ -2,6 +2,8 @@
 
 use crate::host::Host;
 use crate::native::{Exports, OrThrow, Text};
+use phaseloop::diagnostics::Site;
+use phaseloop::embed;
 use rquickjs::context::EvalOptions;
 use rquickjs::convert::List;
 use rquickjs::loader::{ImportAttributes, Loader, Resolver};
@@ -33,7 +35,9 @@ fn load_builtin(ctx: Ctx<'_>, id: String) -> Result<Function<'_>> {
 
 /// A byte-order mark names the encoding, and is dropped.
 fn read_source(Text(path): Text) -> OrThrow<String> {
-    OrThrow(phaseloop::fs::blocking::read(path).map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into()))
+    let read = || phaseloop::fs::blocking::read(&path);
+    let bytes = if embed::wants_sites() { embed::with_site(Site::in_script(&path, 1, 1, None), read) } else { read() };
+    OrThrow(bytes.map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into()))
 }
 
 fn evaluate_script(ctx: Ctx<'_>, Text(source): Text, Text(filename): Text) -> Result<Value<'_>> {

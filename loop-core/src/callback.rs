@@ -1,14 +1,11 @@
 //! User code as the loop stores it: together with the line that scheduled it.
 
 use crate::context::Context;
+use crate::diagnostics::{Activity, Site};
 use crate::state::Core;
 use phaseloop_inline_fn::InlineFn;
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
-use std::panic::Location;
-
-/// The line that scheduled something.
-pub(crate) type Site = &'static Location<'static>;
 
 /// A closure that runs once.
 pub(crate) struct Callback {
@@ -26,12 +23,17 @@ impl Callback {
     #[inline]
     #[track_caller]
     pub(crate) fn of_user(f: impl FnOnce() + 'static) -> Self {
-        Self { f: Context::bind(|()| f()), site: Location::caller() }
+        Self { f: Context::bind(|()| f()), site: Site::caller() }
     }
 
     #[inline]
     pub(crate) fn run(self, core: &Core) {
-        core.guard(self.site, || self.f.call(()));
+        self.run_as(Activity::Callback, core);
+    }
+
+    #[inline]
+    pub(crate) fn run_as(self, activity: Activity, core: &Core) {
+        core.guard_as(activity, self.site, || self.f.call(()));
     }
 }
 
@@ -45,7 +47,7 @@ pub(crate) struct Sited<F: ?Sized> {
 impl<F> Sited<F> {
     #[track_caller]
     pub(crate) fn new(f: F) -> Box<Self> {
-        Box::new(Self { site: Location::caller(), context: Context::current(), f })
+        Box::new(Self { site: Site::caller(), context: Context::capture(), f })
     }
 }
 

@@ -3,6 +3,8 @@
 //! A callback sees the values that were set where it was scheduled or given to its handle, and a task those where it was
 //! spawned. They stay on their thread: a job, a worker and a closure that is posted start with none.
 
+use crate::current;
+use crate::diagnostics::Mark;
 use phaseloop_inline_fn::InlineFn;
 use std::any::Any;
 use std::cell::Cell;
@@ -10,13 +12,15 @@ use std::rc::Rc;
 
 thread_local! {
     static CURRENT: Cell<Context> = const { Cell::new(Context::NONE) };
+    /// Whether the running loop's observer wants to know when each callback was scheduled.
+    pub(crate) static IS_TRACED: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Calls `f` with `value` in the context, in place of any other of its type.
 pub fn with<T: 'static, R>(value: T, f: impl FnOnce() -> R) -> R {
     let outer = Context::current();
     let others = outer.values().filter(|other| !other.is::<T>()).cloned();
-    Context(Some(Rc::new(others.chain([Rc::new(value) as Rc<dyn Any>]).collect()))).run(f)
+    Context::new(others.chain([Rc::new(value) as Rc<dyn Any>]).collect(), None).run(f)
 }
 
 /// The value of this type in the context, if there is one.
@@ -26,13 +30,34 @@ pub fn get<T: 'static>() -> Option<Rc<T>> {
 
 /// One word, which is null while no value is set.
 #[derive(Clone, Default)]
-pub(crate) struct Context(Option<Rc<Vec<Rc<dyn Any>>>>);
+pub(crate) struct Context(Option<Rc<Frame>>);
+
+struct Frame {
+    values: Vec<Rc<dyn Any>>,
+    /// When it was captured. It travels here so that a callback needs no room for it.
+    mark: Option<Mark>,
+}
 
 impl Context {
     pub(crate) const NONE: Self = Self(None);
 
+    fn new(values: Vec<Rc<dyn Any>>, mark: Option<Mark>) -> Self {
+        Self(Some(Rc::new(Frame { values, mark })))
+    }
+
+    /// The context for something that is being scheduled.
     #[inline]
-    pub(crate) fn current() -> Self {
+    pub(crate) fn capture() -> Self {
+        if IS_TRACED.get() { Self::current().marked() } else { Self::current() }
+    }
+
+    #[cold]
+    fn marked(self) -> Self {
+        Self::new(self.values().cloned().collect(), mark())
+    }
+
+    #[inline]
+    fn current() -> Self {
         let copy = |current: &Cell<Self>| {
             let context = current.take();
             current.set(context.clone());
@@ -44,7 +69,7 @@ impl Context {
     /// Stores `f` to run in the current context. The loop calls back with none, so then there is nothing to store.
     #[inline]
     pub(crate) fn bind<A>(f: impl FnOnce(A) + 'static) -> InlineFn<A> {
-        match Self::current() {
+        match Self::capture() {
             Self(None) => InlineFn::new(f),
             context => InlineFn::new(move |argument| context.run(|| f(argument))),
         }
@@ -52,6 +77,7 @@ impl Context {
 
     #[inline]
     pub(crate) fn run<R>(&self, f: impl FnOnce() -> R) -> R {
+        self.0.iter().flat_map(|frame| &frame.mark).for_each(arrive);
         let _outer = Restore(self.clone().install());
         f()
     }
@@ -63,8 +89,18 @@ impl Context {
     }
 
     fn values(&self) -> impl Iterator<Item = &Rc<dyn Any>> {
-        self.0.iter().flat_map(|values| values.iter())
+        self.0.iter().flat_map(|frame| &frame.values)
     }
+}
+
+/// The present, if this thread is being traced.
+pub(crate) fn mark() -> Option<Mark> {
+    IS_TRACED.get().then(current::try_get)??.watched.as_ref()?.observer.mark()
+}
+
+#[cold]
+pub(crate) fn arrive(mark: &Mark) {
+    current::try_get().into_iter().for_each(|core| core.tell(|observer| observer.arrive(mark)));
 }
 
 struct Restore(Context);

@@ -2,8 +2,8 @@
 
 use crate::callback::{Callback, Sited};
 use crate::current;
+use crate::diagnostics::{Site, SiteScope};
 use crate::state::Core;
-use std::panic::Location;
 
 /// A script engine's own queue of promise jobs, as a part of each drain.
 ///
@@ -53,7 +53,7 @@ pub fn set_engine(engine: impl Engine) {
 #[track_caller]
 pub fn callback_threw() {
     let core = current::get("callback_threw");
-    core.set_immediate(Callback::new(Location::caller(), || ()));
+    core.set_immediate(Callback::new(Site::caller(), || ()));
     core.threw.set(true);
 }
 
@@ -65,9 +65,26 @@ pub fn queue_close_callback(f: impl FnOnce() + 'static) {
 
 /// Whether the run is to end when this callback returns. An engine can ask now and then, and interrupt its script.
 ///
-/// Outside a loop it is `false`.
+/// Outside a loop it is `false`. It also answers [`Remote::holders`](crate::Remote::holders), so that a script which never
+/// returns can be asked.
 pub fn is_stopping() -> bool {
-    current::try_get().is_some_and(|core| core.mailbox.stop_is_requested())
+    current::try_get().is_some_and(|core| core.is_stopping())
+}
+
+/// Calls `f`. All that it schedules or opens is said to come from `site`, so that reports point into a script.
+pub fn with_site<T>(site: Site, f: impl FnOnce() -> T) -> T {
+    let _scope = SiteScope::enter(Some(site));
+    f()
+}
+
+/// Says that the rest of the running callback or engine job was scheduled at `site`.
+pub fn set_running_site(site: Site) {
+    current::try_get().iter().flat_map(|core| &core.watched).for_each(|watched| watched.relabel(site));
+}
+
+/// Whether any of the current loop's diagnostics is on. If not, finding a script's sites is a waste.
+pub fn wants_sites() -> bool {
+    current::try_get().is_some_and(|core| core.watched.is_some())
 }
 
 impl Core {

@@ -1,8 +1,9 @@
 //! Starting and ending a run.
 
 use crate::callback::Sited;
-use crate::context::Context;
+use crate::context::{Context, IS_TRACED};
 use crate::current::Scope;
+use crate::diagnostics::{Activity, ObserverFactory, Site, SiteScope, Subject};
 use crate::embed::Engine;
 use crate::error::invalid;
 use crate::lifecycle::KeepAlive;
@@ -13,7 +14,6 @@ use crate::scheduler::{PhaseScheduler, Resolver, Wait};
 use crate::state::Core;
 use crate::task::MainTask;
 use crate::turn::{Driver, Halt};
-use std::panic::Location;
 use std::pin::pin;
 use std::rc::Rc;
 use std::{fmt, io};
@@ -32,11 +32,20 @@ pub struct Config {
     pub task_budget: u32,
     /// What finds the addresses of hosts, if not the system.
     pub resolver: Option<Resolver>,
+    /// What follows the loop, for diagnostics.
+    pub observer: Option<ObserverFactory>,
 }
 
 impl Default for Config {
     fn default() -> Self {
-        Self { accepts_per_turn: 128, reads_per_turn: 32, high_water_mark: 64 * 1024, task_budget: 64, resolver: None }
+        Self {
+            accepts_per_turn: 128,
+            reads_per_turn: 32,
+            high_water_mark: 64 * 1024,
+            task_budget: 64,
+            resolver: None,
+            observer: None,
+        }
     }
 }
 
@@ -60,7 +69,7 @@ impl Config {
 pub struct Exit {
     was_stopped: bool,
     code: i32,
-    unfinished_tasks: Vec<&'static Location<'static>>,
+    unfinished_tasks: Vec<Site>,
 }
 
 impl Exit {
@@ -78,7 +87,7 @@ impl Exit {
     ///
     /// A waiting task does not hold the loop. If it waits for another thread, give it a
     /// [`keep_alive`](crate::keep_alive).
-    pub fn unfinished_tasks(&self) -> &[&'static Location<'static>] {
+    pub fn unfinished_tasks(&self) -> &[Site] {
         &self.unfinished_tasks
     }
 }
@@ -104,7 +113,7 @@ impl EventLoop {
     /// Fails if a budget is zero.
     pub fn new(scheduler: Box<dyn PhaseScheduler>, config: Config) -> io::Result<Self> {
         config.check()?;
-        Ok(Self { core: Core::new(scheduler, config) })
+        Ok(Self { core: Core::new(scheduler, config)? })
     }
 
     /// Sets the handler for uncaught panics.
@@ -125,6 +134,7 @@ impl EventLoop {
     }
 
     /// A handle for other threads.
+    #[track_caller]
     pub fn remote(&self) -> Remote {
         Remote::new(&self.core)
     }
@@ -132,7 +142,7 @@ impl EventLoop {
     /// Calls `main`, then runs until nothing holds the loop or it is stopped.
     #[track_caller]
     pub fn run(&self, main: impl FnOnce()) -> io::Result<Exit> {
-        let (core, site, context) = (&*self.core, Location::caller(), Context::current());
+        let (core, site, context) = (&*self.core, Site::caller(), Context::capture());
         let halt = self.session(|| {
             core.guard(site, || context.run(main));
             Driver { core, main: None }.run().err()
@@ -154,10 +164,10 @@ impl EventLoop {
     /// Runs until `main` has finished and the drain in which it did so is over.
     #[track_caller]
     pub fn block_on<F: Future>(&self, main: F) -> io::Result<F::Output> {
-        let (core, site) = (&*self.core, Location::caller());
-        let (mut output, context) = (None, Context::current());
+        let (core, site) = (&*self.core, Site::caller());
+        let (mut output, context) = (None, Context::capture());
         self.session(|| {
-            let _alive = KeepAlive::new(core);
+            let _alive = KeepAlive::new(core, Subject::MAIN_FUTURE, site, core.birth_time());
             let future = pin!(async { output = Some(main.await) });
             Driver { core, main: Some(context.run(|| MainTask::new(core, site, future))) }.run().err()
         })?;
@@ -165,13 +175,16 @@ impl EventLoop {
     }
 
     /// Calls `f` with this as the current loop, and then drains, unless the loop is running further out.
+    #[track_caller]
     pub fn enter<T>(&self, f: impl FnOnce() -> T) -> T {
-        let core = &self.core;
+        let (core, site) = (&self.core, Site::caller());
         let Ok(running) = Running::begin(core) else {
             let _scope = Scope::enter(Some(core.clone()));
             return f();
         };
+        let observed = core.observe(Activity::Callback, site);
         let output = f();
+        drop(observed);
         let was_stopped = Context::NONE.run(|| Driver { core, main: None }.drain_regardless()).is_err();
         drop(running);
         core.scheduler().flush();
@@ -202,7 +215,7 @@ impl EventLoop {
         if core.is_running.get() {
             return Err(already_running());
         }
-        let has_jobs = !core.ticks.is_empty() || !core.microtasks.is_empty() || core.mailbox.stop_is_requested();
+        let has_jobs = !core.ticks.is_empty() || !core.microtasks.is_empty() || core.mailbox.needs_attention();
         let wait = core.longest_wait();
         core.host_sleeps.set(!has_jobs && wait != Wait::No && core.scheduler().prepare_wait()?);
         Ok(if core.host_sleeps.get() { wait } else { Wait::No })
@@ -260,6 +273,8 @@ fn already_running() -> io::Error {
 struct Running<'a> {
     core: &'a Core,
     _scope: Scope,
+    _site: SiteScope,
+    outer_is_traced: bool,
 }
 
 impl<'a> Running<'a> {
@@ -270,12 +285,16 @@ impl<'a> Running<'a> {
         core.rouse_host();
         core.phase.set(Phase::Main);
         core.exit_code.set(0);
-        Ok(Self { core, _scope: Scope::enter(Some(core.clone())) })
+        core.tell(|observer| observer.wake(Phase::Main, core.turn.get()));
+        let outer_is_traced = IS_TRACED.replace(core.watched.as_ref().is_some_and(|watched| watched.subjects.marks));
+        Ok(Self { core, _scope: Scope::enter(Some(core.clone())), _site: SiteScope::enter(None), outer_is_traced })
     }
 }
 
 impl Drop for Running<'_> {
     fn drop(&mut self) {
+        IS_TRACED.set(self.outer_is_traced);
+        self.core.tell(|observer| observer.rest());
         self.core.is_running.set(false);
         self.core.mailbox.forget_stop();
     }

@@ -1,11 +1,12 @@
 //! A descriptor that yields one item after another, to a callback or to tasks: connections, datagrams or readiness.
 
-use crate::callback::{Hook, Site, Sited};
+use crate::callback::{Hook, Sited};
+use crate::diagnostics::{HolderKind, Site, Subject};
 use crate::event_loop::Config;
 use crate::lifecycle::KeepAlive;
 use crate::operations::Recipient;
 use crate::resource::{Handle, Registration, Resource};
-use crate::scheduler::{Event, IoId, Op, OpId, Reply};
+use crate::scheduler::{Control, Event, IoId, Op, OpId, Reply};
 use crate::state::Core;
 use crate::task::{Waiters, budgeted};
 use crate::time::{Action, Timer};
@@ -155,7 +156,8 @@ impl<S: Source> Handle<Feed<S>> {
             _ => {}
         }
         let holds_loop = !state.is_unreferenced && (S::ALWAYS_HOLDS || (is_wanted && !is_full));
-        state.hold = holds_loop.then(|| state.hold.take().unwrap_or_else(|| KeepAlive::new(core)));
+        let hold = || KeepAlive::new(core, Subject::Io(self.registration.io), self.registration.site, None);
+        state.hold = holds_loop.then(|| state.hold.take().unwrap_or_else(hold));
     }
 
     fn on_fetched(&self, core: &Core, event: Event) {
@@ -220,6 +222,11 @@ fn discard(core: &Core, item: io::Result<Reply>) {
 impl<S: Source> Resource for Feed<S> {
     fn registration(&self) -> &Registration {
         &self.registration
+    }
+
+    fn describe(&self) -> (HolderKind, String) {
+        let address = self.registration.address(Control::LocalAddress).map(|address| format!(" on {address}"));
+        (HolderKind::Socket, format!("a {}{}", S::NAME, address.unwrap_or_default()))
     }
 
     fn on_event(self: Rc<Self>, core: &Core, event: Event) {

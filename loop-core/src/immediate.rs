@@ -2,9 +2,9 @@
 
 use crate::callback::Callback;
 use crate::current::{self, LoopId};
+use crate::diagnostics::Site;
 use crate::state::Core;
 use std::collections::VecDeque;
-use std::panic::Location;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
@@ -53,7 +53,7 @@ impl Immediate {
 /// Waits for the next check phase, so that timers and I/O get their turn. The place in line is taken at the call.
 #[track_caller]
 pub fn immediate() -> ImmediateFuture {
-    ImmediateFuture(current::get("immediate").set_immediate(Callback::new(Location::caller(), || ())))
+    ImmediateFuture(current::get("immediate").set_immediate(Callback::new(Site::caller(), || ())))
 }
 
 /// The future of [`immediate`]. Dropping it clears the immediate.
@@ -105,6 +105,10 @@ pub(crate) struct Entry {
 impl Immediates {
     pub(crate) fn holds_loop(&self) -> bool {
         self.referenced > 0
+    }
+
+    pub(crate) fn holders(&self) -> impl Iterator<Item = Site> {
+        self.queue.iter().filter(|entry| entry.referenced).filter_map(|entry| Some(entry.callback.as_ref()?.site))
     }
 
     /// Counts cleared immediates too.

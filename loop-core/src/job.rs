@@ -1,13 +1,12 @@
 //! Closures that run on the pool.
 
-use crate::callback::Site;
 use crate::current::{self, Scope};
+use crate::diagnostics::Site;
 use crate::error::cancelled;
+use crate::mailbox::lock;
 use crate::panic::Panic;
-use crate::remote::lock;
 use crate::request::Request;
 use crate::scheduler::{Op, Reply};
-use std::panic::Location;
 use std::sync::{Arc, Mutex};
 use std::{fmt, io};
 
@@ -17,7 +16,7 @@ use std::{fmt, io};
 /// If `f` panics, the request fails with the [`Panic`] inside; if no one waits for it, the panic is uncaught.
 #[track_caller]
 pub fn spawn_blocking<T: Send + 'static>(f: impl FnOnce() -> T + Send + 'static) -> Request<T> {
-    let site = Location::caller();
+    let site = Site::caller();
     let work = Arc::new(Work { site, stage: Mutex::new(Stage::Queued(f)) });
     let (job, claim) = (Job(work.clone()), Claim(work));
     Request::submit(&current::get("spawn_blocking"), site, Op::Job(job), move |result| claim.result(result?))

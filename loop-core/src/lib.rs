@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 
 pub mod context;
+pub mod diagnostics;
 pub mod embed;
 pub mod fs;
 pub mod net;
@@ -29,6 +30,7 @@ mod immediate;
 mod inbox;
 mod job;
 mod lifecycle;
+mod mailbox;
 mod operations;
 mod outcome;
 mod panic;

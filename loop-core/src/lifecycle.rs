@@ -2,8 +2,11 @@
 
 use crate::callback::{Callback, Sited};
 use crate::current::{self, LoopId};
+use crate::diagnostics::{Site, Subject};
 use crate::phase::Phase;
 use crate::state::Core;
+use crate::table::Key;
+use crate::time::Instant;
 
 /// Ends the run when the current callback returns. Not even a queued tick runs first.
 ///
@@ -46,25 +49,32 @@ pub fn on_exit(f: impl FnOnce() + 'static) {
 /// A waiting task holds the loop no more than a promise does, so one that waits for another thread needs this.
 #[track_caller]
 pub fn keep_alive() -> KeepAlive {
-    KeepAlive::new(&current::get("keep_alive"))
+    let core = current::get("keep_alive");
+    KeepAlive::new(&core, Subject::KEEP_ALIVE, Site::caller(), core.birth_time())
 }
 
 /// Holds the loop while it exists. Made by [`keep_alive`].
 #[derive(Debug)]
 #[must_use = "the loop is held only until this is dropped"]
-pub struct KeepAlive(LoopId);
+pub struct KeepAlive(LoopId, Key);
+
+/// The loop's record of a [`KeepAlive`].
+pub(crate) struct Hold {
+    pub(crate) subject: Subject,
+    pub(crate) site: Site,
+    pub(crate) born: Option<Instant>,
+}
 
 impl KeepAlive {
-    pub(crate) fn new(core: &Core) -> Self {
-        core.holds.update(|holds| holds + 1);
-        Self(core.id)
+    pub(crate) fn new(core: &Core, subject: Subject, site: Site, born: Option<Instant>) -> Self {
+        Self(core.id, core.holds.borrow_mut().insert(Hold { subject, site, born }))
     }
 }
 
 impl Drop for KeepAlive {
     fn drop(&mut self) {
         if let Some(core) = self.0.get() {
-            core.holds.update(|holds| holds - 1);
+            core.holds.borrow_mut().remove(self.1);
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Operations in flight, and who gets their events.
 
-use crate::callback::Site;
+use crate::diagnostics::{Born, Site, Subject};
 use crate::resource::Resource;
-use crate::scheduler::{Event, Op, OpId, Reply};
+use crate::scheduler::{Event, Label, Op, OpId, Reply};
 use crate::state::Core;
 use crate::table::Table;
 use phaseloop_inline_fn::InlineFn;
@@ -18,6 +18,7 @@ pub(crate) struct Operations {
 pub(crate) struct InFlight {
     recipient: Recipient,
     site: Site,
+    subject: Subject,
     referenced: bool,
 }
 
@@ -37,6 +38,10 @@ impl Recipient {
 impl Operations {
     pub(crate) fn holds_loop(&self) -> bool {
         self.referenced > 0
+    }
+
+    pub(crate) fn holders(&self) -> impl Iterator<Item = (u32, Subject, Site)> {
+        self.table.slots().filter(|(_, op)| op.referenced).map(|(slot, op)| (slot, op.subject, op.site))
     }
 
     pub(crate) fn take_all(&mut self) -> Vec<InFlight> {
@@ -61,9 +66,11 @@ impl Core {
         let id = {
             let mut operations = self.operations.borrow_mut();
             operations.referenced += 1;
-            OpId(operations.table.insert(InFlight { recipient, site, referenced: true }))
+            OpId(operations.table.insert(InFlight { recipient, site, subject: Subject::of(&op), referenced: true }))
         };
-        let submitted = self.scheduler().submit(id, op);
+        self.record_birth(Born::Operation(id.0.slot()), || format!("the {op}"));
+        let probe = self.watched.as_ref().and_then(|watched| watched.observer.probe(site, &op));
+        let submitted = self.scheduler().submit(id, op, Label { site, probe });
         if let Err(error) = submitted {
             self.pending.push(Self::callback_with(site, move |core| core.dispatch(Event::last(id, Err(error)))));
         }

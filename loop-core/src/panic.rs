@@ -1,9 +1,9 @@
 //! Panics in user code: caught where they happen, so that the loop's own state stays whole.
 
-use crate::callback::Site;
+use crate::diagnostics::{Activity, Site};
 use crate::state::Core;
 use std::any::Any;
-use std::panic::{AssertUnwindSafe, Location, catch_unwind, resume_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Mutex, PoisonError};
 use std::{fmt, io};
 
@@ -38,7 +38,7 @@ impl Panic {
     }
 
     /// The line that scheduled the code that panicked.
-    pub fn scheduled_at(&self) -> &'static Location<'static> {
+    pub fn scheduled_at(&self) -> Site {
         self.site
     }
 
@@ -78,6 +78,18 @@ impl Core {
     /// Runs user code, and treats a panic in it as an uncaught exception.
     #[inline]
     pub(crate) fn guard(&self, site: Site, f: impl FnOnce()) {
+        self.guard_as(Activity::Callback, site, f);
+    }
+
+    #[inline]
+    pub(crate) fn guard_as(&self, activity: Activity, site: Site, f: impl FnOnce()) {
+        let _observed = self.observe(activity, site);
+        self.catch(site, f);
+    }
+
+    /// Like [`guard`](Self::guard), for a caller who tells the observer itself.
+    #[inline]
+    pub(crate) fn catch(&self, site: Site, f: impl FnOnce()) {
         if let Err(panic) = Panic::catch(site, f) {
             self.uncaught(*panic);
         }
@@ -86,6 +98,7 @@ impl Core {
     #[cold]
     pub(crate) fn uncaught(&self, panic: Panic) {
         let Some(mut handler) = self.on_panic.take() else { return self.abort_run(panic) };
+        let _observed = self.observe(Activity::Callback, handler.site);
         let handled = Panic::catch(handler.site, || (handler.f)(panic));
         self.on_panic.set(handler);
         if let Err(panic) = handled {

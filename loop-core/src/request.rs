@@ -1,15 +1,15 @@
 //! One result, for a callback or for a task.
 
-use crate::callback::{Callback, Site};
+use crate::callback::Callback;
 use crate::context;
 use crate::current::{self, LoopId};
+use crate::diagnostics::Site;
 use crate::error::loop_is_gone;
 use crate::operations::Recipient;
 use crate::scheduler::{Op, OpId, Reply};
 use crate::state::Core;
 use phaseloop_inline_fn::InlineFn;
 use std::cell::Cell;
-use std::panic::Location;
 use std::pin::Pin;
 use std::rc::{Rc, Weak};
 use std::task::{Context, Poll, Waker};
@@ -68,7 +68,7 @@ impl<T> Request<T> {
     /// A request for the outcome of a task. A callback gets it in a tick.
     #[track_caller]
     pub(crate) fn of_task(core: &Core, task: impl Future<Output = io::Result<T>> + 'static) -> Self {
-        let ((request, settler), site) = (Self::pending(core.id), Location::caller());
+        let ((request, settler), site) = (Self::pending(core.id), Site::caller());
         crate::task::spawn(async move {
             let result = task.await;
             current::get("a task").ticks.push(Callback::new(site, || settler.settle(result)));
@@ -93,7 +93,7 @@ impl<T> Request<T> {
         let Some(core) = self.slot.owner.get() else { return };
         match self.slot.state.take() {
             State::Ready(result) => core.ticks.push(Callback::of_user(|| f(result))),
-            State::Awaited(_) => self.slot.state.set(State::CallsBack(Location::caller(), context::Context::bind(f))),
+            State::Awaited(_) => self.slot.state.set(State::CallsBack(Site::caller(), context::Context::bind(f))),
             _ => panic!("`on_done` was called on a `Request` that had been awaited to its end"),
         }
     }

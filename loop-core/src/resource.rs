@@ -1,7 +1,7 @@
 //! What streams, feeds and children have in common: the loop owns them, and users hold counted handles.
 
-use crate::callback::Site;
 use crate::current::LoopId;
+use crate::diagnostics::{Born, HolderKind, Site};
 use crate::error::{closed, loop_is_gone};
 use crate::scheduler::{Control, Event, IoId, Reply};
 use crate::state::Core;
@@ -13,6 +13,9 @@ use std::{fmt, io};
 
 pub(crate) trait Resource: 'static {
     fn registration(&self) -> &Registration;
+
+    /// For the list of what holds the loop.
+    fn describe(&self) -> (HolderKind, String);
 
     /// An event of the operation that it keeps in flight.
     fn on_event(self: Rc<Self>, core: &Core, event: Event);
@@ -57,6 +60,11 @@ impl Registration {
         self.core().ok_or_else(|| self.not_open("socket"))?.scheduler().control(request(self.io))
     }
 
+    /// An address in words, if it has that one.
+    pub(crate) fn address(&self, which: fn(IoId) -> Control<'static>) -> Option<String> {
+        if let Ok(Reply::Address(address)) = self.control(which) { Some(address.to_string()) } else { None }
+    }
+
     pub(crate) fn describe(&self, f: &mut fmt::Formatter<'_>, name: &str) -> fmt::Result {
         let opened_at = format_args!("{}", self.site);
         f.debug_struct(name).field("opened_at", &opened_at).field("is_open", &self.is_open()).finish_non_exhaustive()
@@ -84,7 +92,9 @@ impl<R: Resource> Handle<R> {
     /// Hands a new socket to the loop.
     pub(crate) fn register(core: &Core, io: IoId, site: Site, make: impl FnOnce(Registration) -> R) -> Self {
         let resource = Rc::new(make(Registration { owner: core.id, io, site, entry: None.into(), handles: 0.into() }));
-        resource.registration().entry.set(Some(core.resources.borrow_mut().insert(resource.clone())));
+        let entry = core.resources.borrow_mut().insert(resource.clone());
+        resource.registration().entry.set(Some(entry));
+        core.record_birth(Born::Resource(entry.slot()), String::new);
         Self::new(resource)
     }
 

@@ -1,14 +1,16 @@
 //! Everything that one loop owns.
 
-use crate::callback::{Callback, Hook, Queue, Site, Sited};
+use crate::callback::{Callback, Hook, Queue, Sited};
 use crate::current::{self, LoopId};
+use crate::diagnostics::{Inspector, Site, Watched};
 use crate::embed::Engine;
 use crate::event_loop::Config;
 use crate::immediate::Immediates;
+use crate::lifecycle::Hold;
+use crate::mailbox::{Mailbox, Message};
 use crate::operations::Operations;
 use crate::panic::Panic;
 use crate::phase::Phase;
-use crate::remote::{Mailbox, Message};
 use crate::resource::Resource;
 use crate::scheduler::{PhaseScheduler, Wait};
 use crate::signal::Dispatcher;
@@ -20,6 +22,7 @@ use crate::time::{Instant, TimerLists, round_up_to_millis};
 use crate::turn::Progress;
 use crate::worker::Ports;
 use std::cell::{Cell, RefCell, RefMut};
+use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
@@ -57,8 +60,7 @@ pub(crate) struct Core {
     pub(crate) signals: Dispatcher,
     /// Standard input, output and error, once they have been asked for.
     pub(crate) stdio: [Cell<Option<PipeStream>>; 3],
-    /// How many [`KeepAlive`](crate::KeepAlive)s exist.
-    pub(crate) holds: Cell<usize>,
+    pub(crate) holds: RefCell<Table<Hold>>,
 
     pub(crate) on_panic: Hook<dyn FnMut(Panic)>,
     /// The panic that is to leave `run`.
@@ -72,6 +74,8 @@ pub(crate) struct Core {
     /// Whether another loop may be asleep on this one's behalf.
     pub(crate) host_sleeps: Cell<bool>,
 
+    pub(crate) watched: Option<Watched>,
+
     pub(crate) is_running: Cell<bool>,
     pub(crate) phase: Cell<Phase>,
     pub(crate) progress: Progress,
@@ -83,11 +87,14 @@ pub(crate) struct Core {
 }
 
 impl Core {
-    pub(crate) fn new(scheduler: Box<dyn PhaseScheduler>, config: Config) -> Rc<Self> {
+    pub(crate) fn new(scheduler: Box<dyn PhaseScheduler>, config: Config) -> io::Result<Rc<Self>> {
+        let mailbox = Arc::new(Mailbox::new(scheduler.notifier()));
+        let observer =
+            config.observer.as_ref().map(|make| make.0(Inspector(mailbox.clone()), scheduler.virtual_clock()));
         let core = Rc::new(Self {
             id: LoopId::next(),
             config,
-            mailbox: Arc::new(Mailbox::new(scheduler.notifier())),
+            mailbox,
             scheduler: RefCell::new(scheduler),
             ticks: Queue::default(),
             microtasks: Queue::default(),
@@ -106,13 +113,14 @@ impl Core {
             last_in_poll: Queue::default(),
             signals: Dispatcher::default(),
             stdio: Default::default(),
-            holds: Cell::new(0),
+            holds: RefCell::default(),
             on_panic: Hook::default(),
             fatal: Cell::new(None),
             exit_code: Cell::new(0),
             engine: RefCell::new(None),
             threw: Cell::new(false),
             host_sleeps: Cell::new(false),
+            watched: observer.transpose()?.map(Watched::new),
             is_running: Cell::new(false),
             phase: Cell::new(Phase::Main),
             progress: Progress::default(),
@@ -121,7 +129,7 @@ impl Core {
             flushes_in_drain: Cell::new(0),
         });
         current::register(&core);
-        core
+        Ok(core)
     }
 
     #[inline]
@@ -152,12 +160,37 @@ impl Core {
     /// Whether a drain could find something to do. An engine has to be asked.
     #[inline]
     pub(crate) fn may_have_jobs(&self) -> bool {
-        !self.ticks.is_empty() || !self.microtasks.is_empty() || self.engine.borrow().is_some()
+        !self.ticks.is_empty() || !self.microtasks.is_empty() || self.has_engine()
+    }
+
+    #[inline]
+    pub(crate) fn has_engine(&self) -> bool {
+        self.engine.borrow().is_some()
     }
 
     #[inline]
     pub(crate) fn engine(&self) -> Option<Rc<Sited<dyn Engine>>> {
         self.engine.borrow().clone()
+    }
+
+    /// Whether the run is to end. Other threads get their answers here, since it is asked after all user code.
+    #[inline]
+    pub(crate) fn is_stopping(&self) -> bool {
+        self.mailbox.needs_attention() && {
+            self.answer_questions();
+            self.mailbox.stop_is_requested()
+        }
+    }
+
+    #[inline]
+    pub(crate) fn poll_scheduler(&self, wait: Wait) -> io::Result<()> {
+        self.tell(|observer| {
+            observer.poll(self.turn.get());
+            (wait != Wait::No).then(|| observer.rest());
+        });
+        let polled = self.scheduler().poll_phase(wait);
+        self.tell(|observer| _ = (wait != Wait::No).then(|| observer.wake(Phase::Poll, self.turn.get())));
+        polled
     }
 
     /// How long the next poll may sleep.
@@ -183,7 +216,7 @@ impl Core {
 
     /// Whether there is something worth waiting for.
     pub(crate) fn is_held(&self) -> bool {
-        self.holds.get() > 0
+        !self.holds.borrow().is_empty()
             || self.timers.borrow().holds_loop()
             || self.operations.borrow().holds_loop()
             || self.mailbox.holds_loop()

@@ -7,11 +7,11 @@
 //! the loop.
 
 use crate::current;
+use crate::diagnostics::Site;
 use crate::error::during;
 use crate::scheduler::Control;
 use crate::stream::{PipeStream, Sides};
 use std::io;
-use std::panic::Location;
 
 /// Standard input. It is read, and holds the loop, only while it has a data callback or a task waits for it, and
 /// [`pause`](PipeStream::pause) ends both.
@@ -41,7 +41,7 @@ fn standard(number: u8, name: &str, sides: Sides) -> io::Result<PipeStream> {
         None => {
             let opened = core.scheduler().control(Control::OpenStdio(number));
             let io = opened.map_err(|error| during(format_args!("open {name}"), error))?.into_io()?;
-            PipeStream::open_sides(&core, io, Location::caller(), sides)
+            PipeStream::open_sides(&core, io, Site::caller(), sides)
         }
     };
     shared.set(Some(stream.clone()));

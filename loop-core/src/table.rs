@@ -92,6 +92,16 @@ impl<T> Table<T> {
         self.slots.iter().map(|(_, (_, value))| value)
     }
 
+    /// All values with their slots, in slot order.
+    pub fn slots(&self) -> impl Iterator<Item = (u32, &T)> {
+        self.slots.iter().map(|(slot, (_, value))| (slot as u32, value))
+    }
+
+    /// Whether it holds no value.
+    pub fn is_empty(&self) -> bool {
+        self.slots.is_empty()
+    }
+
     /// Takes all values. Their keys stay stale.
     pub fn take_all(&mut self) -> Vec<T> {
         self.slots.drain().map(|(_, value)| value).collect()

@@ -1,6 +1,7 @@
 //! The order of things. No other file decides what runs when.
 
 use crate::callback::Callback;
+use crate::diagnostics::Activity;
 use crate::embed::Engine;
 use crate::phase::Phase;
 use crate::scheduler::Wait;
@@ -32,6 +33,8 @@ pub(crate) struct Progress {
     pass_began: Cell<Instant>,
     /// Whether the last single turn left the loop alive, so that the next needs no start-up pass.
     is_turning: Cell<bool>,
+    /// Whether a throw has skipped the last drain, or cut it short.
+    drain_is_overdue: Cell<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,8 +50,14 @@ enum Place {
 
 impl Default for Progress {
     fn default() -> Self {
-        let (left, is_turning) = Default::default();
-        Self { place: Place::BetweenTurns.into(), left, pass_began: Instant::ORIGIN.into(), is_turning }
+        let (left, is_turning, drain_is_overdue) = Default::default();
+        Self {
+            place: Place::BetweenTurns.into(),
+            left,
+            pass_began: Instant::ORIGIN.into(),
+            is_turning,
+            drain_is_overdue,
+        }
     }
 }
 
@@ -163,7 +172,7 @@ impl Driver<'_> {
         let Some(is_new) = self.reach(Place::Poll, Phase::Poll) else { return Ok(()) };
         if is_new {
             let wait = if core.is_held() { core.longest_wait().min(limit) } else { Wait::No };
-            core.scheduler().poll_phase(wait).map_err(Halt::Failed)?;
+            core.poll_scheduler(wait).map_err(Halt::Failed)?;
             core.mailbox.collect(&core.mail);
             core.ports.begin_round();
             self.heed_stop()?;
@@ -176,13 +185,20 @@ impl Driver<'_> {
             message.deliver(core);
             self.drain()?;
         }
-        while core.ports.step(core) {
-            if !self.try_drain()? {
-                core.ports.cut_visit_short();
-            }
-        }
+        self.ports()?;
         while let Some(callback) = core.last_in_poll.pop() {
             self.call(callback)?;
+        }
+        Ok(())
+    }
+
+    /// A visit that finds no message is not a callback, so the drain that a throw has skipped keeps waiting.
+    fn ports(&mut self) -> Step {
+        let core = self.core;
+        while let Some(has_delivered) = core.ports.step(core) {
+            if (has_delivered || !core.progress.drain_is_overdue.get()) && !self.try_drain()? {
+                core.ports.cut_visit_short();
+            }
         }
         Ok(())
     }
@@ -218,7 +234,7 @@ impl Driver<'_> {
     fn timers(&mut self) -> Step {
         let (core, progress) = (self.core, &self.core.progress);
         let is_new = self.reach(Place::Timers, Phase::Timers) == Some(true);
-        if core.timers.borrow().earliest().is_some() {
+        if core.timers.borrow().earliest().is_some() || (core.has_engine() && core.timers.borrow().is_armed()) {
             if is_new {
                 progress.pass_began.set(core.now());
             }
@@ -236,7 +252,8 @@ impl Driver<'_> {
             owes_drain = (!owes_drain || self.try_drain()?) && self.timers_of(list, now)?;
             has_run = true;
         }
-        if has_run { self.drain() } else { Ok(()) }
+        let was_due = self.core.timers.borrow_mut().rearm(now);
+        if has_run || was_due { self.drain() } else { Ok(()) }
     }
 
     /// Returns `false` if something threw.
@@ -294,7 +311,9 @@ impl Driver<'_> {
     #[inline]
     fn try_drain(&mut self) -> Result<bool, Halt> {
         self.heed_stop()?;
-        Ok(!self.core.threw.take() && (!self.core.may_have_jobs() || self.drain_queues()?))
+        let has_drained = !self.core.threw.take() && (!self.core.may_have_jobs() || self.drain_queues()?);
+        self.core.progress.drain_is_overdue.set(!has_drained);
+        Ok(has_drained)
     }
 
     pub(crate) fn drain_regardless(&mut self) -> Step {
@@ -318,7 +337,7 @@ impl Driver<'_> {
     #[inline]
     fn ticks(&mut self) -> Result<bool, Halt> {
         while let Some(tick) = self.core.ticks.pop() {
-            tick.run(self.core);
+            tick.run_as(Activity::Tick, self.core);
             self.heed_stop()?;
             if self.core.threw.take() {
                 return Ok(false);
@@ -333,7 +352,7 @@ impl Driver<'_> {
         loop {
             while let Some(microtask) = core.microtasks.pop() {
                 match (microtask, &mut self.main) {
-                    (Microtask::Call(callback), _) => callback.run(core),
+                    (Microtask::Call(callback), _) => callback.run_as(Activity::Microtask, core),
                     (Microtask::Poll(task), Some(main)) if main.is(task) => main.poll(),
                     (Microtask::Poll(task), _) => core.poll_task(task),
                 }
@@ -352,13 +371,16 @@ impl Driver<'_> {
         let Some(engine) = self.core.engine() else { return Ok(false) };
         // After a panic it may have more to do.
         let mut was_busy = true;
-        self.core.guard(engine.site, || was_busy = ask(&engine.f));
+        let mut observed = self.core.observe(Activity::EngineJob, engine.site);
+        self.core.catch(engine.site, || was_busy = ask(&engine.f));
+        observed.was_busy = was_busy;
+        drop(observed);
         self.core.threw.set(false);
         self.heed_stop().map(|()| was_busy)
     }
 
     #[inline]
     fn heed_stop(&self) -> Step {
-        if self.core.mailbox.stop_is_requested() { Err(Halt::Stopped) } else { Ok(()) }
+        if self.core.is_stopping() { Err(Halt::Stopped) } else { Ok(()) }
     }
 }

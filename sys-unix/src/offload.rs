@@ -1,6 +1,6 @@
 //! Operations that run on the pool.
 
-use phaseloop_core::scheduler::{OpId, Reply};
+use phaseloop_core::scheduler::{OpId, Probe, Reply};
 use phaseloop_pool::{Lane, Pool, PoolSizes, Ticket, Work};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
@@ -22,12 +22,13 @@ pub enum Finished {
     Opened(File),
 }
 
-struct Call(OpId, Blocking);
+struct Call(OpId, Blocking, Option<Box<dyn Probe>>);
 
 impl Work for Call {
     type Output = (OpId, io::Result<Finished>);
 
-    fn run(self) -> Self::Output {
+    fn run(mut self) -> Self::Output {
+        self.2.iter_mut().for_each(|probe| probe.started());
         // Without an answer, the loop would wait forever.
         let result = catch_unwind(AssertUnwindSafe(self.1));
         (self.0, result.unwrap_or_else(|_| Err(io::Error::other("the call panicked on its pool thread"))))
@@ -48,13 +49,20 @@ impl Offload {
         Self { pool, tickets: FxHashMap::default(), withdrawn: Vec::new(), batch: VecDeque::new() }
     }
 
-    pub(crate) fn submit(&mut self, id: OpId, lane: Lane, call: Blocking) -> io::Result<()> {
-        self.tickets.insert(id, self.pool.submit(lane, Call(id, call))?);
+    pub(crate) fn submit(
+        &mut self,
+        id: OpId,
+        lane: Lane,
+        call: Blocking,
+        mut probe: Option<Box<dyn Probe>>,
+    ) -> io::Result<()> {
+        probe.iter_mut().for_each(|probe| probe.queued());
+        self.tickets.insert(id, self.pool.submit(lane, Call(id, call, probe))?);
         Ok(())
     }
 
     pub(crate) fn run_alone(&mut self, id: OpId, thread: thread::Builder, call: Blocking) -> io::Result<()> {
-        self.tickets.insert(id, self.pool.run_alone(thread, Call(id, call))?);
+        self.tickets.insert(id, self.pool.run_alone(thread, Call(id, call, None))?);
         Ok(())
     }
 

@@ -7,7 +7,8 @@ use crate::signals::Catcher;
 use crate::socket::SocketFile;
 use crate::{Medium, files};
 use phaseloop_core::scheduler::{
-    Event, FileOp, IoId, Lookup, Op, OpId, OpenFileOp, PhaseScheduler, Reply, Table, Wait, WorkerStart, unsupported,
+    Event, FileOp, IoId, Label, Lookup, Op, OpId, OpenFileOp, PhaseScheduler, Reply, Table, Wait, WorkerStart,
+    unsupported,
 };
 use phaseloop_core::time::Instant;
 use phaseloop_pool::{Lane, PoolSizes};
@@ -148,16 +149,17 @@ impl<S: AsFd> System<S> {
     }
 
     /// Starts an operation that needs another thread.
-    pub fn submit(&mut self, id: OpId, op: Op) -> io::Result<()> {
+    pub fn submit(&mut self, id: OpId, op: Op, Label { probe, .. }: Label) -> io::Result<()> {
         match op {
-            Op::File(op) => self.prepare(op).and_then(|call| self.offload(id, Lane::Files, call)),
+            Op::File(op) => self.prepare(op).and_then(|call| self.offload.submit(id, Lane::Files, call, probe)),
             Op::Receive { io, .. } => self.read_next_chunk(id, io),
             Op::Lookup(Lookup { host, port, resolver, .. }) => {
                 let resolve =
                     move || resolver.map_or_else(|| offload::resolve(&host, port), |own| own.resolve(&host, port));
-                self.offload(id, Lane::Lookups, Box::new(|| resolve().map(Reply::Addresses).map(Finished::Reply)))
+                let call = Box::new(|| resolve().map(Reply::Addresses).map(Finished::Reply));
+                self.offload.submit(id, Lane::Lookups, call, probe)
             }
-            Op::Job(job) => self.offload(id, Lane::Jobs, until_done(|| job.run())),
+            Op::Job(job) => self.offload.submit(id, Lane::Jobs, until_done(|| job.run()), probe),
             Op::Worker(worker) => self.start_worker(id, worker),
             _ => Err(unsupported("Unix", "this operation")),
         }
@@ -187,7 +189,7 @@ impl<S: AsFd> System<S> {
 
     /// Lets a call on the pool end an operation.
     pub fn offload(&mut self, id: OpId, lane: Lane, call: Blocking) -> io::Result<()> {
-        self.offload.submit(id, lane, call)
+        self.offload.submit(id, lane, call, None)
     }
 
     /// Cancels an operation that is queued on the pool.

@@ -33,5 +33,5 @@ pub async fn read_all(stream: impl futures::AsyncBufRead) -> Vec<u8> {
 /// Runs `setup` as the start of a loop, and then the loop until nothing holds it.
 pub fn run_after(event_loop: &phaseloop::Loop, setup: impl Future<Output = ()> + 'static) {
     let exit = event_loop.run(|| drop(phaseloop::spawn(setup))).unwrap();
-    assert_eq!(exit.unfinished_tasks(), [] as [&std::panic::Location; 0]);
+    assert_eq!(exit.unfinished_tasks(), []);
 }

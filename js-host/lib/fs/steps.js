@@ -2,6 +2,7 @@
 
 const check = require('../internal/check');
 const { coded, received } = require('../internal/errors');
+const followers = require('../internal/followers');
 const { asFailure, fileError } = require('../internal/system_error');
 
 /**
@@ -89,7 +90,8 @@ const callbackForm =
   (operation, spread = (value) => (value === undefined ? [] : [value])) =>
   (...args) => {
     const at = args.findLastIndex((arg) => typeof arg === 'function');
-    const callback = check.func(at < 0 ? args[Math.max(args.length - 1, operation.length)] : args[at], 'cb');
+    const given = check.func(at < 0 ? args[Math.max(args.length - 1, operation.length)] : args[at], 'cb');
+    const callback = followers.callback(given);
     try {
       runAsync(operation(...args.slice(0, at)), (value) => callback(null, ...spread(value)), callback);
     } catch (error) {

@@ -2,6 +2,15 @@
 
 const thread = require('./thread');
 
+/** @type {(main: () => void) => () => void} */
+function setUp(main) {
+  require('./globals');
+  if (!require('../native').wantsSites() && !thread.options.includes('--explain')) return main;
+  const sites = require('../diagnostics/sites');
+  sites.followNatives();
+  return () => sites.runMain(main);
+}
+
 /**
  * Sets up the main thread, and gives the function that runs its script.
  * @type {(options: string[], command: string[]) => () => void}
@@ -12,19 +21,17 @@ function prepareMain(options, [script, ...args]) {
     ? path.normalize(script)
     : path.join(require('../process/directory').cwd(), script);
   Object.assign(thread, { options, args: [file, ...args] });
-  require('./globals');
-  return () => {
+  return setUp(() => {
     if (process.env.NODE_CHANNEL_FD) require('../child_process/channel').joinParent();
     require('../module/entry').runFile(file);
-  };
+  });
 }
 
 /** @type {(settings: [unknown, object[]], parentPort: object) => () => void} */
 function prepareWorker([plain, ports], parentPort) {
   const [threadId, options, args, env] = /** @type {any[]} */ (plain);
   Object.assign(thread, { isMainThread: false, threadId, options, args, env });
-  require('./globals');
-  return () => require('../worker_threads/inside').start(plain, ports, parentPort);
+  return setUp(() => require('../worker_threads/inside').start(plain, ports, parentPort));
 }
 
 module.exports = {
@@ -34,6 +41,10 @@ module.exports = {
   uncaught: (error, trace) => require('../process/exceptions').uncaught(error, 'uncaughtException', trace),
   /** @type {(handledLate: Promise<unknown>[], unhandled: Promise<unknown>[]) => void} */
   judgeRejections: (handledLate, unhandled) => require('../process/rejections').judge(handledLate, unhandled),
+  /** @type {() => boolean} */
+  printStack: () => require('../diagnostics/frames').printStack(),
+  /** @type {() => boolean} */
+  blameCaller: () => require('../diagnostics/sites').blameCaller(),
   /** @type {(specifier: string, base: string, type?: string) => string} */
   resolveImport: (specifier, base, type) => require('../module/esm').resolveImport(specifier, base, type),
   /** @type {(name: string) => [string, object]} */

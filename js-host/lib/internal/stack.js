@@ -1,6 +1,7 @@
 // Gives `error.stack` V8's form: a heading that is made when it is first read, and then the script's own frames.
 
 const engineStack = Object.getOwnPropertyDescriptor(Error.prototype, 'stack').get;
+const OwnError = Error;
 const { captureStackTrace } = Error;
 const { toString } = Error.prototype;
 
@@ -59,4 +60,17 @@ globalThis.DOMException = new Proxy(DOMException, {
 });
 DOMException.prototype.constructor = DOMException;
 
-module.exports = { WRAPPER_HEAD, framesOf };
+/**
+ * The frames that are running, innermost first, whatever the script has told `Error`.
+ * @type {() => any[]}
+ */
+function callSites() {
+  const { prepareStackTrace, stackTraceLimit } = OwnError;
+  [OwnError.prepareStackTrace, OwnError.stackTraceLimit] = [(_, frames) => frames, 32];
+  const frames = engineStack.call(new OwnError());
+  [OwnError.prepareStackTrace, OwnError.stackTraceLimit] = [prepareStackTrace, stackTraceLimit];
+  require('../native').takeTrace();
+  return Array.isArray(frames) ? frames : [];
+}
+
+module.exports = { WRAPPER_HEAD, callSites, framesOf };

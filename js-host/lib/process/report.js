@@ -7,13 +7,13 @@ const native = require('../native');
 /** Of a longer line, only the part around the column is shown. */
 const WIDEST_EXCERPT = 200;
 
-/** @type {(file: string, line: number) => string | undefined} */
-function sourceLine(file, line) {
+/** @type {(file: string) => string[]} */
+function sourceLines(file) {
   try {
     const path = file.startsWith('file:') ? require('../url').fileURLToPath(file) : file;
-    return native.readSource(path).split(/\r\n|[\n\r\u2028\u2029]/)[line - 1];
+    return native.readSource(path).split(/\r\n|[\n\r\u2028\u2029]/);
   } catch {
-    return undefined;
+    return [];
   }
 }
 
@@ -24,7 +24,7 @@ function sourceLine(file, line) {
 function excerpt(frames) {
   const [, file, line, column] = /^ {4}at (?:.*? \()?(.+?):(\d+):(\d+)\)?$/m.exec(frames) ?? [];
   if (!file) return '';
-  const source = sourceLine(file, +line);
+  const source = sourceLines(file)[+line - 1];
   if (!source) return `${file}:${line}\n\n`;
   const start = source.length > WIDEST_EXCERPT ? Math.max(0, +column - WIDEST_EXCERPT / 2) : 0;
   const indent = source.slice(start, +column - 1).replace(/[^\t]/g, ' ');
@@ -48,4 +48,4 @@ function printFatal(error, trace) {
   writeRaw(2, `${text}\n\nphaseloop-js v${native.version()}\n`);
 }
 
-module.exports = { printFatal };
+module.exports = { printFatal, sourceLines };

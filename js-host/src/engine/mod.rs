@@ -6,7 +6,8 @@ mod shared_memory;
 pub(crate) use serial::Serialized;
 pub(crate) use shared_memory::share_memory;
 
-use rquickjs::{Ctx, Error, Exception, FromJs, Promise, Result, TypedArray, Value, qjs};
+use rquickjs::{Context, Ctx, Error, Exception, FromJs, Promise, Result, TypedArray, Value, qjs};
+use std::ffi::{c_int, c_void};
 use std::{ptr, slice};
 
 /// Takes a value that the engine has just returned, or its exception.
@@ -35,6 +36,17 @@ pub(crate) fn take_trace<'js>(ctx: &Ctx<'js>) -> Value<'js> {
         qjs::js_std_cmd(TAKE_BACK_TRACE, ctx.as_raw().as_ptr(), &raw mut trace);
         Value::from_raw(ctx.clone(), trace)
     }
+}
+
+/// Has the engine call the host's `look_up`. That may run script code, so the handler has to be one that can nest.
+pub(crate) fn on_interrupt(context: &Context) {
+    unsafe extern "C" fn handler(context: *mut qjs::JSContext, _: *mut c_void) -> c_int {
+        // SAFETY: the engine passes the context in which this thread is running a script.
+        let ctx = unsafe { Ctx::from_raw(ptr::NonNull::new_unchecked(context)) };
+        crate::host::look_up(&ctx).into()
+    }
+    // SAFETY: the runtime is live, and the handler needs no data.
+    unsafe { qjs::JS_SetInterruptHandler(context.get_runtime_ptr(), Some(handler), ptr::null_mut()) };
 }
 
 /// Throws what no `catch` or `finally` sees.

@@ -11,6 +11,7 @@ mod handle;
 mod ports;
 mod process;
 mod scheduling;
+mod sites;
 mod sockets;
 mod stream;
 mod system;
@@ -50,6 +51,7 @@ pub(crate) fn exports<'js>(ctx: &Ctx<'js>) -> Result<Object<'js>> {
         ports::install,
         process::install,
         scheduling::install,
+        sites::install,
         sockets::install,
         stream::install,
         system::install,

@@ -1,32 +1,39 @@
 //! Scripts beside what Node 24 did with them. `tests/record` writes such a file.
 
-use crate::rig::{host_on, on_each_backend, run};
+use crate::rig::{host, on_each_backend, run};
 use std::fs;
 use std::path::Path;
 
 on_each_backend!(conformance, scripts);
 
+#[test]
+fn diagnostics_change_no_order() {
+    all_match("epoll", &["--diagnose=1ms", "--explain", "--trace=/dev/null"], "tests/conformance");
+}
+
 /// The order of the loop.
 fn conformance(backend: &str) {
-    all_match(backend, "tests/conformance");
+    all_match(backend, &[], "tests/conformance");
 }
 
 /// The modules.
 fn scripts(backend: &str) {
-    all_match(backend, "tests/scripts");
+    all_match(backend, &[], "tests/scripts");
 }
 
-fn all_match(backend: &str, dir: &str) {
+fn all_match(backend: &str, options: &[&str], dir: &str) {
     let paths = fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().path());
     let scripts = Vec::from_iter(paths.filter(|path| path.extension().is_some_and(|end| end == "cjs" || end == "mjs")));
     assert!(!scripts.is_empty());
-    let differences = Vec::from_iter(scripts.iter().filter_map(|script| difference(backend, script)));
+    let differences = Vec::from_iter(scripts.iter().filter_map(|script| difference(backend, options, script)));
     assert!(differences.is_empty(), "{}", differences.join("\n"));
 }
 
-fn difference(backend: &str, script: &Path) -> Option<String> {
-    let (expected, ran) =
-        (fs::read_to_string(script.with_extension("out")).unwrap(), run(&mut host_on(backend, script)));
+fn difference(backend: &str, options: &[&str], script: &Path) -> Option<String> {
+    let (expected, ran) = (
+        fs::read_to_string(script.with_extension("out")).unwrap(),
+        run(host().env("PHASELOOP_BACKEND", backend).args(options).arg(script)),
+    );
     let actual = format!("{}exit {}\n", ran.stdout, ran.status);
     let (line, (expected, actual)) =
         (1..).zip(expected.split('\n').zip(actual.split('\n'))).find(|(_, (a, b))| a != b)?;

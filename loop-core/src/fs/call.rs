@@ -1,13 +1,13 @@
 //! A file call, described once for both of its forms.
 
+use crate::diagnostics::{Site, blocking_call};
 use crate::error::{during, invalid};
 use crate::request::Request;
 use crate::scheduler::{Control, FileOp, Op, Reply};
 use crate::state::Core;
-use std::io;
-use std::panic::Location;
 use std::path::Path;
 use std::sync::Arc;
+use std::{fmt, io};
 
 /// What is being done, for an error to say.
 #[derive(Clone)]
@@ -19,10 +19,14 @@ pub(super) struct Action {
 
 impl Action {
     pub(super) fn failed(&self, error: io::Error) -> io::Error {
-        match self {
-            Self { verb, path, to: None } => during(format_args!("{verb} {path:?}"), error),
-            Self { verb, path, to: Some(to) } => during(format_args!("{verb} {path:?} to {to:?}"), error),
-        }
+        during(format_args!("{self}"), error)
+    }
+}
+
+impl fmt::Display for Action {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {:?}", self.verb, self.path)?;
+        self.to.as_ref().map_or(Ok(()), |to| write!(f, " to {to:?}"))
     }
 }
 
@@ -64,16 +68,17 @@ impl<T: 'static> Call<T> {
     pub(super) fn start(self, core: &Core) -> Request<T> {
         let Self { action, op, decode } = self;
         match op {
-            Err(error) => Request::failed(core.id, Location::caller(), action.failed(error)),
-            Ok(op) => Request::submit(core, Location::caller(), Op::File(op), move |result| {
+            Err(error) => Request::failed(core.id, Site::caller(), action.failed(error)),
+            Ok(op) => Request::submit(core, Site::caller(), Op::File(op), move |result| {
                 result.and_then(|reply| decode(reply, &action.path)).map_err(|error| action.failed(error))
             }),
         }
     }
 
+    #[track_caller]
     pub(super) fn block(self, core: &Core) -> io::Result<T> {
         let Self { action, op, decode } = self;
-        let result = op.and_then(|op| core.scheduler().control(Control::File(op)));
+        let result = blocking_call(&action, || core.scheduler().control(Control::File(op?)));
         result.and_then(|reply| decode(reply, &action.path)).map_err(|error| action.failed(error))
     }
 }

@@ -5,12 +5,12 @@ use super::futures::Polling;
 use super::open::Open;
 use super::{Metadata, OpenOptions};
 use crate::current::LoopId;
+use crate::diagnostics::Site;
 use crate::error::invalid;
 use crate::request::Request;
 use crate::scheduler::{IoId, OpenFileOp, Reply};
 use std::fmt;
 use std::io::{self, SeekFrom};
-use std::panic::Location;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -70,12 +70,13 @@ macro_rules! file_calls {
             $(#[$doc])*
             #[track_caller]
             pub fn $name(&self, $($argument: $type),*) -> Request<$output> {
-                self.open.start(Location::caller(), $verb, $op, |_, reply| $decode(reply))
+                self.open.start(Site::caller(), $verb, $op, |_, reply| $decode(reply))
             }
         )*}
 
         impl BlockingFile {$(
             $(#[$doc])*
+            #[track_caller]
             pub fn $name(&self, $($argument: $type),*) -> io::Result<$output> {
                 $decode(self.0.open.block($verb, $op)?)
             }

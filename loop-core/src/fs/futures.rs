@@ -2,13 +2,13 @@
 
 use super::File;
 use super::open::Open;
+use crate::diagnostics::Site;
 use crate::inbox::Inbox;
 use crate::request::Request;
 use crate::scheduler::{OpenFileOp, Reply};
 use crate::task::budgeted;
 use futures_io::{AsyncBufRead, AsyncRead, AsyncSeek, AsyncWrite};
 use std::io::{self, Read, SeekFrom};
-use std::panic::Location;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
@@ -47,7 +47,7 @@ impl File {
             }
             let (fill, changes) = polling.fill.get_or_insert_with(|| {
                 let read = Ok(OpenFileOp::Read(None, PIECE));
-                (open.start(Location::caller(), "read", read, store_read_ahead), open.changes.get())
+                (open.start(Site::caller(), "read", read, store_read_ahead), open.changes.get())
             });
             let (has_ended, changes) = (ready!(Pin::new(fill).poll(cx)), *changes);
             polling.fill = None;
@@ -101,7 +101,7 @@ impl AsyncWrite for File {
                 return Poll::Ready(Ok(written.len().min(data.len())));
             }
             let write = Ok(OpenFileOp::Write(None, data[..data.len().min(PIECE)].into()));
-            let write = self.open.start(Location::caller(), "write", write, |_, reply| Ok(reply.into_sent()?.0));
+            let write = self.open.start(Site::caller(), "write", write, |_, reply| Ok(reply.into_sent()?.0));
             self.polling.get_or_insert_default().write = Some(write);
         }
     }

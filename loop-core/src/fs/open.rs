@@ -1,8 +1,9 @@
 //! What the handles of one open file share: the line of calls, and what has been read ahead.
 
 use super::call::Action;
-use crate::callback::{Callback, Queue, Site};
+use crate::callback::{Callback, Queue};
 use crate::current::{self, LoopId};
+use crate::diagnostics::{Site, blocking_call};
 use crate::error::{closed, loop_is_gone};
 use crate::inbox::Inbox;
 use crate::operations::Recipient;
@@ -89,6 +90,7 @@ impl Open {
         request
     }
 
+    #[track_caller]
     pub(super) fn block(&self, verb: &'static str, op: io::Result<OpenFileOp>) -> io::Result<Reply> {
         let carry_out = || {
             let (core, op) = self.admit(op)?;
@@ -101,7 +103,8 @@ impl Open {
             }
             call(op)
         };
-        carry_out().map_err(|error| self.action(verb).failed(error))
+        let action = self.action(verb);
+        blocking_call(&action, carry_out).map_err(|error| action.failed(error))
     }
 
     fn answer_from_read_ahead(&self, op: &OpenFileOp) -> Option<Reply> {

@@ -2,8 +2,8 @@
 
 use super::address::sealed::Target;
 use super::{TcpStream, lookup};
-use crate::callback::Site;
 use crate::current;
+use crate::diagnostics::Site;
 use crate::error::{cancelled, during};
 use crate::operations::Recipient;
 use crate::request::{Request, Settler, Steps};

@@ -4,20 +4,20 @@ use super::ToAddress;
 use super::address::sealed::Target;
 use crate::callback::Callback;
 use crate::current;
+use crate::diagnostics::{Site, blocking_call};
 use crate::error::during;
 use crate::request::Request;
 use crate::scheduler::{Control, Lookup, Op, Reply};
 use crate::state::Core;
 use std::io;
 use std::net::SocketAddr;
-use std::panic::Location;
 
 /// Finds the addresses of a host, best first, as `getaddrinfo` does. There is at least one.
 ///
 /// Lookups have threads of their own, so slow ones cannot starve file calls or jobs.
 #[track_caller]
 pub fn lookup(host: impl ToAddress) -> Request<Vec<SocketAddr>> {
-    let (core, site) = (current::get("net::lookup"), Location::caller());
+    let (core, site) = (current::get("net::lookup"), Site::caller());
     match host.to_target() {
         Err(error) => Request::failed(core.id, site, error),
         Ok(Target::Host(host, port)) => {
@@ -45,14 +45,15 @@ impl Core {
     }
 
     /// The address to bind. A name blocks the loop while it is looked up.
+    #[track_caller]
     pub(super) fn local_address(&self, address: impl ToAddress) -> io::Result<SocketAddr> {
         match address.to_target()? {
             Target::Address(address) => Ok(address),
             Target::Host(host, port) => {
-                let result = match &self.config.resolver {
+                let result = blocking_call(format_args!("look up {host:?}"), || match &self.config.resolver {
                     Some(resolver) => resolver.resolve(&host, port).map(Reply::Addresses),
                     None => self.scheduler().control(Control::Lookup(&host, port)),
-                };
+                });
                 Ok(decode(&host, result)?[0])
             }
         }

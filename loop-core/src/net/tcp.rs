@@ -2,6 +2,7 @@
 
 use super::{BindOptions, ToAddress, connect};
 use crate::current;
+use crate::diagnostics::Site;
 use crate::error::during;
 use crate::request::Request;
 use crate::scheduler::{Control, Endpoint, SocketOption, SocketQuery};
@@ -9,7 +10,6 @@ use crate::state::Core;
 use crate::stream::{ByteStream, Listener};
 use std::io;
 use std::net::SocketAddr;
-use std::panic::Location;
 use std::time::Duration;
 
 /// Marks a [`ByteStream`] or a [`Listener`] as TCP.
@@ -40,7 +40,7 @@ impl TcpStream {
 
     #[track_caller]
     fn start(to: impl ToAddress, from: Option<SocketAddr>) -> Request<Self> {
-        let (core, site) = (current::get("TcpStream::connect"), Location::caller());
+        let (core, site) = (current::get("TcpStream::connect"), Site::caller());
         match to.to_target() {
             Ok(target) => connect::to_target(&core, site, target, from),
             Err(error) => Request::failed(core.id, site, error),
@@ -95,6 +95,6 @@ impl<Kind: 'static> Listener<Kind> {
     pub(crate) fn listen(core: &Core, on: &Endpoint, options: &BindOptions) -> io::Result<Self> {
         let bound = core.scheduler().control(Control::Listen(on, options));
         let io = bound.map_err(|error| during(format_args!("listen on {on}"), error))?.into_io()?;
-        Ok(Self::open(core, io, Location::caller()))
+        Ok(Self::open(core, io, Site::caller()))
     }
 }

@@ -2,8 +2,9 @@
 
 use super::udp_queue::{Datagrams, Socket};
 use super::{BindOptions, ToAddress};
-use crate::callback::{Site, Sited};
+use crate::callback::Sited;
 use crate::current;
+use crate::diagnostics::Site;
 use crate::error::{duplicate, during};
 use crate::request::Request;
 use crate::resource::Registration;
@@ -12,7 +13,6 @@ use crate::state::Core;
 use futures_core::Stream;
 use std::future::poll_fn;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
-use std::panic::Location;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 use std::{fmt, io};
@@ -41,7 +41,7 @@ impl UdpSocket {
         let address = core.local_address(address)?;
         let bound = core.scheduler().control(Control::BindUdp(address, options));
         let io = bound.map_err(|error| during(format_args!("bind {address}"), error))?.into_io()?;
-        Ok(Self::open(&core, io, Location::caller()))
+        Ok(Self::open(&core, io, Site::caller()))
     }
 
     pub(crate) fn open(core: &Core, io: IoId, site: Site) -> Self {
@@ -94,7 +94,7 @@ impl UdpSocket {
     pub fn send_to(&self, data: &[u8], to: impl ToAddress) -> Request<()> {
         match to.to_address() {
             Ok(to) => self.0.send(data, Some(to)),
-            Err(error) => Request::failed(self.registration().owner, Location::caller(), error),
+            Err(error) => Request::failed(self.registration().owner, Site::caller(), error),
         }
     }
 

@@ -1,7 +1,7 @@
 //! A process from its start to its close.
 
 use super::ExitStatus;
-use crate::callback::Site;
+use crate::diagnostics::{HolderKind, Site};
 use crate::error::during;
 use crate::operations::Recipient;
 use crate::outcome::Outcome;
@@ -12,6 +12,7 @@ use crate::signal::Signal;
 use crate::state::Core;
 use crate::stream::{PipeStream, Sides};
 use std::cell::Cell;
+use std::ffi::OsString;
 use std::rc::Rc;
 use std::{fmt, io};
 
@@ -32,6 +33,7 @@ pub struct Child {
 struct Process {
     registration: Registration,
     pid: u32,
+    name: OsString,
     /// `None` once it has exited.
     wait: Cell<Option<OpId>>,
     is_referenced: Cell<bool>,
@@ -41,11 +43,12 @@ struct Process {
 }
 
 impl Child {
-    pub(super) fn open(core: &Core, Spawned { io, pid, pipes }: Spawned, site: Site) -> Self {
+    pub(super) fn open(core: &Core, Spawned { io, pid, pipes }: Spawned, name: OsString, site: Site) -> Self {
         let (wait, open_outputs, exited, closed) = Default::default();
         let process = Handle::register(core, io, site, |registration| Process {
             registration,
             pid,
+            name,
             wait,
             is_referenced: true.into(),
             open_outputs,
@@ -123,6 +126,10 @@ impl Process {
 impl Resource for Process {
     fn registration(&self) -> &Registration {
         &self.registration
+    }
+
+    fn describe(&self) -> (HolderKind, String) {
+        (HolderKind::Child, format!("the child {:?}, process {}", self.name, self.pid))
     }
 
     fn on_event(self: Rc<Self>, core: &Core, event: Event) {

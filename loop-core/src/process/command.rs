@@ -2,6 +2,7 @@
 
 use super::{Child, ExitStatus};
 use crate::current;
+use crate::diagnostics::Site;
 use crate::error::during;
 use crate::request::Request;
 use crate::scheduler::{Control, Program};
@@ -9,7 +10,6 @@ use crate::stream::PipeStream;
 use std::cell::RefCell;
 use std::ffi::OsStr;
 use std::io;
-use std::panic::Location;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -128,7 +128,7 @@ impl Command {
             Some(dir) => during(format_args!("run {:?} in {dir:?}", program.name), error),
             None => during(format_args!("run {:?}", program.name), error),
         });
-        Ok(Child::open(&core, spawned?.into_child()?, Location::caller()))
+        Ok(Child::open(&core, spawned?.into_child()?, program.name.clone(), Site::caller()))
     }
 
     /// Starts the process and gathers all its output in memory. If they were not set, its input is `Null`, and its
@@ -141,7 +141,7 @@ impl Command {
         }
         let child = match command.spawn() {
             Ok(child) => child,
-            Err(error) => return Request::failed(owner, Location::caller(), error),
+            Err(error) => return Request::failed(owner, Site::caller(), error),
         };
         let (request, settler) = Request::pending(owner);
         let (stdout, stderr) = (gather(child.stdout.as_ref()), gather(child.stderr.as_ref()));

@@ -2,19 +2,21 @@
 //!
 //! A backend decides how the phases meet the operating system. The loop alone fixes their order.
 
+mod describe;
 mod file;
 mod op;
 mod program;
 mod reply;
 mod socket;
 
+pub use crate::diagnostics::{Clock, Probe};
 pub use crate::job::Job;
 pub use crate::table::{Key, Table};
 pub use crate::worker::start::WorkerStart;
 pub use file::{FileOp, OpenFileOp, OpenFlags, Stat};
 #[cfg(unix)]
 pub use op::Role;
-pub use op::{Control, Direction, IoId, Op, OpId};
+pub use op::{Control, Direction, IoId, Label, Op, OpId};
 pub use program::{Program, Spawned};
 pub use reply::{Event, Reply};
 pub use socket::{Endpoint, Lookup, Resolver, SocketOption, SocketQuery};
@@ -35,6 +37,11 @@ pub trait PhaseScheduler: 'static {
     /// A reading of a clock that never goes back.
     fn now(&self) -> Instant;
 
+    /// The clock for diagnostics, if time is virtual.
+    fn virtual_clock(&self) -> Option<Clock> {
+        None
+    }
+
     /// A waker that ends the current or the next wait. It works from any thread, and does no harm once the
     /// scheduler is gone.
     fn notifier(&self) -> Waker;
@@ -45,7 +52,7 @@ pub trait PhaseScheduler: 'static {
     /// Starts an operation. After `Ok`, exactly one event for `id` is the [last](Event::is_last).
     ///
     /// That event comes no sooner than the batch of the next [`poll_phase`](Self::poll_phase).
-    fn submit(&mut self, id: OpId, op: Op) -> io::Result<()>;
+    fn submit(&mut self, id: OpId, op: Op, label: Label) -> io::Result<()>;
 
     /// Asks for an operation to end with [`Reply::Cancelled`]. Data may still come first, and the operation may
     /// end in another way. An unknown `id` is ignored.

@@ -1,9 +1,11 @@
 //! What the loop asks of a scheduler.
 
 use super::{Endpoint, FileOp, Job, Lookup, Program, SocketOption, SocketQuery, WorkerStart};
+use crate::diagnostics::{Probe, Site};
 use crate::net::BindOptions;
 use crate::signal::Signal;
 use crate::table::Key;
+use std::fmt;
 use std::net::SocketAddr;
 
 /// A socket, a pipe, a file or a child. The scheduler issues it, and must not reuse it soon after it is closed.
@@ -80,6 +82,21 @@ pub enum Op {
     Job(Job),
     /// Runs a worker on a thread and a scheduler of its own, and ends when it has: `Done`.
     Worker(WorkerStart),
+}
+
+/// What is known about an operation besides what it does.
+#[non_exhaustive]
+pub struct Label {
+    /// The line that started it.
+    pub site: Site,
+    /// To be told if it goes to a pool.
+    pub probe: Option<Box<dyn Probe>>,
+}
+
+impl fmt::Debug for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Label").field("site", &self.site).finish_non_exhaustive()
+    }
 }
 
 /// Reading or writing.

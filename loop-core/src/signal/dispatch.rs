@@ -2,8 +2,9 @@
 
 use super::Signal;
 use super::listener::Listening;
-use crate::callback::{Site, Sited};
+use crate::callback::Sited;
 use crate::current;
+use crate::diagnostics::Site;
 use crate::error::during;
 use crate::event_loop::Config;
 use crate::feed::{Feed, Source};

@@ -1,16 +1,17 @@
 //! A signal listener's two faces.
 
 use super::Signal;
-use crate::callback::{Hook, Queue, Site, Sited};
+use crate::callback::{Hook, Queue, Sited};
 use crate::current::{self, LoopId};
+use crate::diagnostics::{Site, Subject};
 use crate::error::closed;
 use crate::lifecycle::KeepAlive;
 use crate::state::Core;
 use crate::task::{Waiters, budgeted};
+use crate::time::Instant;
 use futures_core::Stream;
 use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
-use std::panic::Location;
 use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll};
@@ -25,9 +26,10 @@ const LONGEST_BACKLOG: usize = 65_536;
 /// before is still called.
 #[track_caller]
 pub fn listen(signals: impl IntoIterator<Item = Signal>) -> io::Result<Signals> {
-    let (core, site) = (current::get("signal::listen"), Location::caller());
+    let (core, site) = (current::get("signal::listen"), Site::caller());
     let (backlog, on_signal, waiters, hold, kept, is_closed) = Default::default();
-    let listening = Rc::new(Listening { owner: core.id, site, backlog, on_signal, waiters, hold, kept, is_closed });
+    let (owner, born) = (core.id, core.birth_time());
+    let listening = Rc::new(Listening { owner, site, born, backlog, on_signal, waiters, hold, kept, is_closed });
     let wanted: Vec<_> = signals.into_iter().collect();
     for signal in Signal::all().filter(|signal| wanted.contains(signal)) {
         core.signals.subscribe(&core, site, signal, &listening)?;
@@ -48,6 +50,7 @@ type SignalFn = dyn FnMut(&Signals, Signal);
 pub(super) struct Listening {
     owner: LoopId,
     site: Site,
+    born: Option<Instant>,
     backlog: Queue<Signal>,
     on_signal: Hook<SignalFn>,
     waiters: Waiters,
@@ -82,7 +85,8 @@ impl Signals {
 
     /// Sets whether the listener holds the loop. At first it does not.
     pub fn set_ref(&self, referenced: bool) {
-        self.0.hold.replace(self.0.core().filter(|_| referenced).map(|core| KeepAlive::new(&core)));
+        let hold = |core: Rc<Core>| KeepAlive::new(&core, Subject::SIGNALS, self.0.site, self.0.born);
+        self.0.hold.replace(self.0.core().filter(|_| referenced).map(hold));
     }
 
     /// Whether the listener holds the loop.

@@ -2,10 +2,11 @@
 
 use super::reading::Reading;
 use super::writing::Writing;
-use crate::callback::{Callback, Hook, Site, Sited};
+use crate::callback::{Callback, Hook, Sited};
+use crate::diagnostics::{HolderKind, Site};
 use crate::error::{closed, duplicate, loop_is_gone};
 use crate::resource::{Handle, Registration, Resource};
-use crate::scheduler::{Event, IoId};
+use crate::scheduler::{Control, Event, IoId};
 use crate::state::Core;
 use crate::task::Waiters;
 use crate::time::{Action, Timer};
@@ -211,6 +212,15 @@ impl Drop for Closing {
 impl Resource for Connection {
     fn registration(&self) -> &Registration {
         &self.registration
+    }
+
+    fn describe(&self) -> (HolderKind, String) {
+        let name = match [Control::LocalAddress, Control::PeerAddress].map(|which| self.registration.address(which)) {
+            [Some(local), Some(peer)] if local != peer => format!("a connection from {local} to {peer}"),
+            _ => "a stream".into(),
+        };
+        let unsent = self.writing.borrow().unsent();
+        (HolderKind::Socket, if unsent > 0 { format!("{name}, with {unsent} bytes unsent") } else { name })
     }
 
     fn on_event(self: Rc<Self>, core: &Core, event: Event) {

@@ -1,7 +1,8 @@
 //! A stream's callback face.
 
 use super::connection::{EventFn, Sides, Stream};
-use crate::callback::{Callback, Site, Sited};
+use crate::callback::{Callback, Sited};
+use crate::diagnostics::Site;
 use crate::inbox::Inbox;
 use crate::request::Request;
 use crate::resource::Registration;

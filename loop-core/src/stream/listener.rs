@@ -1,7 +1,8 @@
 //! A listener's two faces.
 
 use super::ByteStream;
-use crate::callback::{Site, Sited};
+use crate::callback::Sited;
+use crate::diagnostics::Site;
 use crate::error::loop_is_gone;
 use crate::event_loop::Config;
 use crate::feed::{Feed, Source};

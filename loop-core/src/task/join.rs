@@ -3,10 +3,10 @@
 use super::body;
 use super::table::State;
 use crate::current::{self, LoopId};
+use crate::diagnostics::Site;
 use crate::error::{cancelled, loop_is_gone};
 use crate::table::Key;
 use std::marker::PhantomData;
-use std::panic::Location;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 use std::{fmt, io};
@@ -19,7 +19,7 @@ use std::{fmt, io};
 #[track_caller]
 pub fn spawn<F: Future + 'static>(future: F) -> JoinHandle<F::Output> {
     let core = current::get("spawn");
-    JoinHandle { owner: core.id, key: core.add_task(Location::caller(), Some(body::new(future))), output: PhantomData }
+    JoinHandle { owner: core.id, key: core.add_task(Site::caller(), Some(body::new(future))), output: PhantomData }
 }
 
 /// The outcome of a task. Dropping the handle leaves the task running.

@@ -1,6 +1,6 @@
 //! The future of `block_on`.
 
-use crate::callback::Site;
+use crate::diagnostics::Site;
 use crate::state::Core;
 use crate::table::Key;
 use std::pin::Pin;

@@ -2,9 +2,9 @@
 
 use super::body::Body;
 use super::waker::ReusableWaker;
-use crate::callback::Site;
 use crate::context;
 use crate::current;
+use crate::diagnostics::{Activity, Site};
 use crate::error::cancelled;
 use crate::panic::Panic;
 use crate::state::Core;
@@ -67,7 +67,7 @@ impl Core {
             joiner: Some(Waker::noop().clone()),
             waker: None,
             site,
-            context: context::Context::current(),
+            context: context::Context::capture(),
             budget: self.config.task_budget,
             budget_drain: self.drain.get(),
         });
@@ -116,6 +116,7 @@ impl Core {
         poll: impl FnOnce(&mut Context<'_>) -> Poll<()>,
     ) -> Result<Poll<()>, Box<Panic>> {
         let (waker, site, context) = self.begin_poll(key);
+        let _observed = self.observe(Activity::Task, site);
         let polled = Panic::catch(site, || context.run(|| poll(&mut Context::from_waker(&waker.waker))));
         let budget = self.tasks.budget.take().unwrap_or_default();
         match polled {
@@ -176,7 +177,7 @@ impl Core {
         if let Some(Ok(panic)) = failure.map(io::Error::downcast::<Panic>) {
             self.uncaught(panic);
         }
-        self.guard(site, || {
+        self.guard_as(Activity::Cleanup, site, || {
             joiner.into_iter().for_each(Waker::wake);
             drop((body, context));
         });

@@ -1,7 +1,7 @@
 //! The waker of a task: a microtask on the loop's own thread, a message from any other.
 
 use crate::current;
-use crate::remote::{Mailbox, Message};
+use crate::mailbox::{Mailbox, Message};
 use crate::state::Core;
 use crate::table::Key;
 use std::sync::Arc;

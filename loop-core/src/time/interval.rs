@@ -2,11 +2,11 @@
 
 use super::timer::{Action, Timer};
 use crate::current;
+use crate::diagnostics::Site;
 use crate::task::Waiters;
 use futures_core::Stream;
 use std::cell::Cell;
 use std::future::poll_fn;
-use std::panic::Location;
 use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll};
@@ -23,7 +23,7 @@ pub fn interval(every: Duration) -> Interval {
         counted.unseen.update(|unseen| unseen + 1);
         counted.waiters.wake_all();
     }));
-    Interval { timer: current::get("interval").set_timer(every, Location::caller(), count), periods }
+    Interval { timer: current::get("interval").set_timer(every, Site::caller(), count), periods }
 }
 
 /// Made by [`interval`]. Dropping it clears the timer. As a [`Stream`] it ends only when its loop is dropped.

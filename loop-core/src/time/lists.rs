@@ -4,7 +4,7 @@
 
 use super::Instant;
 use super::timer::Action;
-use crate::callback::Site;
+use crate::diagnostics::Site;
 use crate::table::{Key, Table};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -20,6 +20,9 @@ pub(crate) struct TimerLists {
     by_rank: BTreeMap<Rank, ListKey>,
     ranks_issued: u64,
     referenced: usize,
+    /// When Node's one system timer would fire. Clearing does not move it, and a drain follows it even if no timer is
+    /// left. That shows only after a script has thrown.
+    armed: Option<Instant>,
 }
 
 #[derive(Clone, Copy)]
@@ -61,6 +64,19 @@ impl TimerLists {
     #[inline]
     pub(crate) fn earliest(&self) -> Option<Instant> {
         self.by_rank.first_key_value().map(|(rank, _)| rank.deadline).filter(|&deadline| deadline != Instant::NEVER)
+    }
+
+    pub(crate) fn is_armed(&self) -> bool {
+        self.armed.is_some()
+    }
+
+    /// Ends a pass, and says whether the system timer would have fired.
+    pub(crate) fn rearm(&mut self, now: Instant) -> bool {
+        let was_due = self.armed.is_some_and(|armed| armed <= now);
+        if was_due {
+            self.armed = self.earliest();
+        }
+        was_due
     }
 
     pub(super) fn insert(&mut self, now: Instant, delay_ms: u64, site: Site, action: Action) -> Key {
@@ -135,6 +151,23 @@ impl TimerLists {
         None
     }
 
+    /// The slot, the site and a description of each timer that holds the loop.
+    pub(crate) fn holders(&self, now: Instant) -> impl Iterator<Item = (u32, Site, String)> {
+        self.timers.slots().filter(|(_, entry)| entry.referenced).map(move |(slot, entry)| {
+            let name = match entry.action {
+                Some(Action::Once(_)) => "a timeout",
+                Some(Action::Wake(_)) => "a sleep",
+                Some(Action::Repeat(_)) | None => "an interval",
+            };
+            let state = match entry.deadline {
+                _ if entry.list == NONE => "running".into(),
+                deadline if deadline <= now => format!("overdue by {:.1?}", now - deadline),
+                deadline => format!("due in {:.1?}", deadline - now),
+            };
+            (slot, entry.site, format!("{name} of {} ms, {state}", entry.delay_ms))
+        })
+    }
+
     pub(crate) fn take_all(&mut self) -> Vec<Entry> {
         self.lists.take_all();
         self.by_delay.clear();
@@ -180,6 +213,7 @@ impl TimerLists {
         let rank = self.issue_rank(deadline, list);
         self.lists.insert(List { delay_ms, rank, first: NONE, last: NONE });
         self.by_delay.insert(delay_ms, list);
+        self.armed = Some(self.armed.map_or(deadline, |armed| armed.min(deadline)));
         list
     }
 

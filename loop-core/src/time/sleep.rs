@@ -2,8 +2,8 @@
 
 use super::timer::{Action, Timer};
 use crate::current;
+use crate::diagnostics::Site;
 use pin_project_lite::pin_project;
-use std::panic::Location;
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
@@ -29,7 +29,7 @@ pub struct Sleep(Timer);
 impl Sleep {
     #[track_caller]
     fn new(caller: &str, delay: Duration) -> Self {
-        Self(current::get(caller).set_timer(delay, Location::caller(), Action::Wake(Waker::noop().clone())))
+        Self(current::get(caller).set_timer(delay, Site::caller(), Action::Wake(Waker::noop().clone())))
     }
 
     /// Starts the delay afresh. Returns `false` if it had already passed.

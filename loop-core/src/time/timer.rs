@@ -2,13 +2,12 @@
 
 use super::lists::Entry;
 use super::round_up_to_millis;
-use crate::callback::Site;
 use crate::context::Context;
 use crate::current::{self, LoopId};
+use crate::diagnostics::{Activity, Born, Site};
 use crate::state::Core;
 use crate::table::Key;
 use phaseloop_inline_fn::InlineFn;
-use std::panic::Location;
 use std::task::Waker;
 use std::time::Duration;
 
@@ -16,7 +15,7 @@ use std::time::Duration;
 #[inline]
 #[track_caller]
 pub fn set_timeout(delay: Duration, f: impl FnOnce() + 'static) -> Timer {
-    current::get("set_timeout").set_timer(delay, Location::caller(), Action::Once(Context::bind(|()| f())))
+    current::get("set_timeout").set_timer(delay, Site::caller(), Action::Once(Context::bind(|()| f())))
 }
 
 /// Runs `f` again and again until its timer is cleared, like `setInterval`.
@@ -24,9 +23,9 @@ pub fn set_timeout(delay: Duration, f: impl FnOnce() + 'static) -> Timer {
 /// Each period counts from the start of the previous call. Missed periods are not made up.
 #[track_caller]
 pub fn set_interval(every: Duration, mut f: impl FnMut(Timer) + 'static) -> Timer {
-    let context = Context::current();
+    let context = Context::capture();
     let action = Action::Repeat(Box::new(move |timer| context.run(|| f(timer))));
-    current::get("set_interval").set_timer(every, Location::caller(), action)
+    current::get("set_interval").set_timer(every, Site::caller(), action)
 }
 
 /// A timeout or an interval. Dropping the handle leaves it scheduled.
@@ -84,6 +83,7 @@ impl Action {
 impl Core {
     pub(crate) fn set_timer(&self, delay: Duration, site: Site, action: Action) -> Timer {
         let key = self.timers.borrow_mut().insert(self.now(), round_up_to_millis(delay).max(1), site, action);
+        self.record_birth(Born::Timer(key.slot()), String::new);
         Timer { owner: self.id, key }
     }
 
@@ -99,7 +99,7 @@ impl Core {
         drop(timers);
         match action {
             Action::Once(f) => self.guard(site, || f.call(())),
-            Action::Wake(waker) => self.guard(site, || waker.wake()),
+            Action::Wake(waker) => self.guard_as(Activity::Cleanup, site, || waker.wake()),
             Action::Repeat(f) => self.repeat(key, site, f),
         }
     }
@@ -111,6 +111,6 @@ impl Core {
             entry.action = Some(Action::Repeat(f));
             return;
         }
-        self.guard(site, || drop(f));
+        self.guard_as(Activity::Cleanup, site, || drop(f));
     }
 }

@@ -43,7 +43,10 @@ impl Builder {
         if let Some(name) = self.name.as_ref().filter(|name| name.contains('\0')) {
             return Err(invalid(format!("the worker's name {name:?} contains a zero byte")));
         }
-        let ports = self.capacity.map_or_else(|| Ok(channel()), bounded)?;
+        let ports = match self.capacity {
+            Some(capacity) => bounded(capacity)?,
+            None => channel(),
+        };
         Ok(Worker::start(self, ports, main))
     }
 }

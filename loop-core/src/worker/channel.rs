@@ -2,7 +2,8 @@
 
 use super::PostError;
 use super::rounds::next_port_number;
-use crate::remote::{Mailbox, lock};
+use crate::diagnostics::Site;
+use crate::mailbox::{Mailbox, lock};
 use crossbeam_channel::{Receiver, Sender, TrySendError};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
@@ -20,6 +21,7 @@ pub(super) struct End<Out, In> {
 pub(super) struct Side {
     /// Lower for an older port.
     pub(super) number: u64,
+    pub(super) site: Site,
     is_closed: AtomicBool,
     pub(super) is_referenced: AtomicBool,
     /// The loop that it delivers to.
@@ -32,13 +34,13 @@ pub(super) struct Side {
     has_senders: AtomicBool,
 }
 
-pub(super) fn ends<A, B>(capacity: Option<usize>) -> (End<A, B>, End<B, A>) {
+pub(super) fn ends<A, B>(capacity: Option<usize>, site: Site) -> (End<A, B>, End<B, A>) {
     fn queue<T>(capacity: Option<usize>) -> (Sender<T>, Receiver<T>) {
         capacity.map_or_else(crossbeam_channel::unbounded, crossbeam_channel::bounded)
     }
 
     let ((to_second, at_second), (to_first, at_first)) = (queue(capacity), queue(capacity));
-    let (first, second) = (Side::new(), Side::new());
+    let (first, second) = (Side::new(site), Side::new(site));
     (
         End { sender: to_second, receiver: at_first, here: first.clone(), there: second.clone() },
         End { sender: to_first, receiver: at_second, here: second, there: first },
@@ -117,10 +119,10 @@ impl<Out, In> Drop for End<Out, In> {
 }
 
 impl Side {
-    fn new() -> Arc<Self> {
+    fn new(site: Site) -> Arc<Self> {
         let (is_closed, listener, is_rung, senders, has_senders) = Default::default();
         let (number, is_referenced) = (next_port_number(), true.into());
-        Arc::new(Self { number, is_closed, is_referenced, listener, is_rung, senders, has_senders })
+        Arc::new(Self { number, site, is_closed, is_referenced, listener, is_rung, senders, has_senders })
     }
 
     /// Asks the listening loop for a visit.

@@ -2,9 +2,10 @@
 
 use super::start::{FAILURE, Shared, WorkerStart};
 use super::{Builder, Port, channel};
-use crate::callback::{Callback, Site};
+use crate::callback::Callback;
 use crate::context::Context;
 use crate::current::{self, LoopId};
+use crate::diagnostics::Site;
 use crate::error::during;
 use crate::operations::Recipient;
 use crate::outcome::Outcome;
@@ -14,7 +15,6 @@ use crate::scheduler::{Op, OpId, Reply};
 use crate::state::Core;
 use phaseloop_inline_fn::InlineFn;
 use std::cell::Cell;
-use std::panic::Location;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::{fmt, io};
@@ -57,7 +57,7 @@ impl<Out: Send + 'static, In: Send + 'static> Worker<Out, In> {
         (port, parent): (Port<Out, In>, Port<In, Out>),
         main: impl FnOnce(Port<In, Out>) + Send + 'static,
     ) -> Self {
-        let (core, site) = (current::get("Worker::spawn"), Location::caller());
+        let (core, site) = (current::get("Worker::spawn"), Site::caller());
         let shared = Shared::new(site, core.config.clone(), || main(parent));
         let (op, on_error, error, exited) = Default::default();
         let life = Rc::new(Life { owner: core.id, site, shared: shared.clone(), op, on_error, error, exited });
@@ -79,7 +79,7 @@ impl<Out: Send + 'static, In: Send + 'static> Worker<Out, In> {
         let Some(core) = self.life.owner.get() else { return };
         match (self.life.error.take(), self.life.exited.get()) {
             (Some(error), _) => core.ticks.push(Callback::of_user(|| f(error))),
-            (None, None) => self.life.on_error.set(Some((Location::caller(), Context::bind(f)))),
+            (None, None) => self.life.on_error.set(Some((Site::caller(), Context::bind(f)))),
             (None, Some(_)) => {}
         }
     }

@@ -4,9 +4,11 @@ use super::Port;
 use super::channel::{End, Side};
 use super::rounds::Visited;
 use crate::callback::{Callback, Hook, Sited};
+use crate::diagnostics::Subject;
 use crate::lifecycle::KeepAlive;
 use crate::state::Core;
 use crate::task::Waiters;
+use crate::time::Instant;
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -27,6 +29,7 @@ pub(super) struct Listening<Out, In> {
     is_awaited: Cell<bool>,
     is_detached: Cell<bool>,
     hold: Cell<Option<KeepAlive>>,
+    born: Option<Instant>,
 }
 
 impl<Out: 'static, In: 'static> Listening<Out, In> {
@@ -43,9 +46,10 @@ impl<Out: 'static, In: 'static> Listening<Out, In> {
             side.deliver_to(Some(&core.mailbox));
         }
         found.unwrap_or_else(|| {
-            let (side, end) = (side.clone(), Arc::downgrade(&port.0));
+            let (side, end, born) = (side.clone(), Arc::downgrade(&port.0), core.birth_time());
             let (kept, on_message, on_close, waiters, is_awaited, is_detached, hold) = Default::default();
-            let new = Rc::new(Self { side, end, kept, on_message, on_close, waiters, is_awaited, is_detached, hold });
+            let new =
+                Rc::new(Self { side, end, kept, on_message, on_close, waiters, is_awaited, is_detached, hold, born });
             core.ports.by_number.borrow_mut().insert(new.side.number, new.clone());
             new
         })
@@ -76,7 +80,8 @@ impl<Out: 'static, In: 'static> Listening<Out, In> {
 
     pub(super) fn update_hold(&self, core: &Core) {
         let is_listened_to = self.is_awaited.get() || self.kept.borrow().is_some();
-        self.hold.set((is_listened_to && self.side.is_referenced.load(SeqCst)).then(|| KeepAlive::new(core)));
+        let hold = || KeepAlive::new(core, Subject::PORT, self.side.site, self.born);
+        self.hold.set((is_listened_to && self.side.is_referenced.load(SeqCst)).then(hold));
     }
 
     pub(super) fn close_if_over(&self, core: &Core) {

@@ -4,6 +4,7 @@ use super::channel::{End, ends};
 use super::listening::Listening;
 use crate::callback::{Callback, Sited};
 use crate::current;
+use crate::diagnostics::{Site, Subject};
 use crate::error::{closed, invalid};
 use crate::lifecycle::KeepAlive;
 use crate::request::Request;
@@ -21,11 +22,13 @@ use std::{fmt, io};
 const LARGEST_CAPACITY: usize = 1 << 20;
 
 /// Two ports that are joined to each other, like a `MessageChannel`. Their queues have no limit.
+#[track_caller]
 pub fn channel<A, B>() -> (Port<A, B>, Port<B, A>) {
     pair(None)
 }
 
 /// Like [`channel`], but each direction holds at most `capacity` messages, which is from 1 to 2²⁰.
+#[track_caller]
 pub fn bounded<A, B>(capacity: usize) -> io::Result<(Port<A, B>, Port<B, A>)> {
     if !(1..=LARGEST_CAPACITY).contains(&capacity) {
         return Err(invalid(format!("a port's capacity must be from 1 to {LARGEST_CAPACITY}, not {capacity}")));
@@ -33,8 +36,9 @@ pub fn bounded<A, B>(capacity: usize) -> io::Result<(Port<A, B>, Port<B, A>)> {
     Ok(pair(Some(capacity)))
 }
 
+#[track_caller]
 fn pair<A, B>(capacity: Option<usize>) -> (Port<A, B>, Port<B, A>) {
-    let (first, second) = ends(capacity);
+    let (first, second) = ends(capacity, Site::caller());
     (Port(Arc::new(first)), Port(Arc::new(second)))
 }
 
@@ -88,7 +92,8 @@ impl<Out: 'static, In: 'static> Port<Out, In> {
         poll_fn(|cx| {
             let room = budgeted(cx, |cx| self.0.poll_room(cx));
             if room.is_pending() && hold.is_none() {
-                hold = current::try_get().map(|core| KeepAlive::new(&core));
+                hold = current::try_get()
+                    .map(|core| KeepAlive::new(&core, Subject::FULL_PORT, self.0.here.site, core.birth_time()));
             }
             room
         })

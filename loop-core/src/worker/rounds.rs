@@ -1,6 +1,6 @@
 //! The round of the ports in a poll phase: each once, oldest first.
 
-use crate::remote::lock;
+use crate::mailbox::lock;
 use crate::state::Core;
 use rustc_hash::FxHashMap;
 use std::any::Any;
@@ -73,15 +73,20 @@ impl Ports {
         self.unvisited.set((0, NEXT_NUMBER.load(SeqCst)));
     }
 
-    /// Takes the round as far as the next drain. Returns `false` if it is over.
+    /// Takes the round as far as the next drain, and says whether it has delivered a message. `None` if it is over.
     #[inline]
-    pub(crate) fn step(&self, core: &Core) -> bool {
+    pub(crate) fn step(&self, core: &Core) -> Option<bool> {
         match self.visit.take() {
-            Some((port, left)) if left > 0 && port.deliver_one(core) => self.visit.set(Some((port, left - 1))),
-            Some((port, _)) => port.end_visit(core),
-            None => return core.mailbox.ports.has_any.load(SeqCst) && self.begin_visit(core),
+            Some((port, left)) if left > 0 && port.deliver_one(core) => {
+                self.visit.set(Some((port, left - 1)));
+                Some(true)
+            }
+            Some((port, _)) => {
+                port.end_visit(core);
+                Some(false)
+            }
+            None => (core.mailbox.ports.has_any.load(SeqCst) && self.begin_visit(core)).then_some(false),
         }
-        true
     }
 
     /// Leaves the rest of this port's messages to the next poll phase.

@@ -1,9 +1,11 @@
 //! A worker's own thread, from its scheduler to its exit code.
 
-use crate::callback::Site;
+use crate::context;
+use crate::diagnostics::{Mark, Site};
 use crate::event_loop::{Config, EventLoop};
+use crate::mailbox::lock;
 use crate::panic::Panic;
-use crate::remote::{Remote, lock};
+use crate::remote::Remote;
 use crate::scheduler::PhaseScheduler;
 use std::sync::{Arc, Mutex};
 use std::{fmt, io};
@@ -25,6 +27,7 @@ pub struct WorkerStart {
 
 pub(super) struct Shared {
     site: Site,
+    mark: Option<Mark>,
     config: Config,
     state: Mutex<State>,
 }
@@ -48,7 +51,8 @@ impl WorkerStart {
 
 impl Shared {
     pub(super) fn new(site: Site, config: Config, main: impl FnOnce() + Send + 'static) -> Arc<Self> {
-        Arc::new(Self { site, config, state: Mutex::new(State { main: Some(Box::new(main)), ..State::default() }) })
+        let state = Mutex::new(State { main: Some(Box::new(main)), ..State::default() });
+        Arc::new(Self { site, mark: context::mark(), config, state })
     }
 
     fn run(&self, scheduler: Box<dyn PhaseScheduler>) -> io::Result<i32> {
@@ -60,7 +64,7 @@ impl Shared {
         state.remote = Some(remote.clone());
         drop(state);
         // As in Node, the script starts inside poll.
-        remote.post_from(self.site, main)?;
+        remote.post_from(self.site, self.mark.clone(), main)?;
         remote.set_ref(false);
         let exit = event_loop.run_keeping_panic()?;
         Ok(if exit.was_stopped() && lock(&self.state).is_terminated { FAILURE } else { exit.code() })

@@ -3,7 +3,9 @@
 use super::Poller;
 use super::source::{Reader, Source, Wants, Writer};
 use crate::{Medium, PoolSizes, System, socket};
-use phaseloop_core::scheduler::{Control, Direction, Endpoint, Event, IoId, Op, OpId, PhaseScheduler, Reply, Wait};
+use phaseloop_core::scheduler::{
+    Control, Direction, Endpoint, Event, IoId, Label, Op, OpId, PhaseScheduler, Reply, Wait,
+};
 use phaseloop_core::time::Instant;
 use rustc_hash::FxHashMap;
 use socket2::Socket;
@@ -180,7 +182,7 @@ impl<P: Poller> PhaseScheduler for ReadinessScheduler<P> {
         self.system.control(request, &mut |fd, medium, io| watch(&mut self.poller, fd, medium, io))
     }
 
-    fn submit(&mut self, id: OpId, op: Op) -> io::Result<()> {
+    fn submit(&mut self, id: OpId, op: Op, label: Label) -> io::Result<()> {
         let read = |wants, per_turn| move |source: &mut Source<_>| source.reader = Some(Reader { id, per_turn, wants });
         let write = |writer| move |source: &mut Source<_>| source.writer = Some(Box::new(writer));
         match op {
@@ -193,7 +195,7 @@ impl<P: Poller> PhaseScheduler for ReadinessScheduler<P> {
             Op::Ready(io, Direction::Write) => self.begin(id, io, write(Writer::Readiness(id))),
             Op::Send { io, data, from } => self.begin(id, io, write(Writer::Send { id, data, from })),
             Op::Connect { to, from } => self.connect(id, &to, from),
-            op => self.system.submit(id, op),
+            op => self.system.submit(id, op, label),
         }
     }
 

@@ -24,10 +24,11 @@ fn context_switches() -> u64 {
 }
 
 #[apply(real_backends)]
-fn an_idle_loop_and_its_pool_sleep(rig: &Rig) {
+fn an_idle_loop_its_pool_and_its_watchdog_sleep(rig: &Rig) {
     let cpu_time = || std::time::Duration::try_from(rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime));
     in_own_process(&[], || {
-        rig.block_on(async {
+        let diagnostics = phaseloop::diagnostics::Diagnostics::new().watchdog().metrics();
+        let main = async {
             let ((listener, _), _connection) = (listen(), pair().await);
             listener.on_connection(|_, _| ());
             spawn_blocking(|| ()).await.unwrap();
@@ -37,7 +38,8 @@ fn an_idle_loop_and_its_pool_sleep(rig: &Rig) {
             sleep(ms(500)).await;
             assert!(cpu_time().unwrap() - cpu < ms(50), "something spins");
             assert!(context_switches() - switches <= 8 && current_turn() - turn <= 2, "something keeps waking");
-        });
+        };
+        rig.builder().diagnostics(diagnostics).build().unwrap().block_on(main).unwrap();
     });
 }
 

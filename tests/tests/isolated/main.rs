@@ -5,6 +5,7 @@
 mod children;
 mod costs;
 mod descriptors;
+mod diagnostics;
 mod heap;
 mod refusals;
 mod signals;

@@ -31,8 +31,8 @@ fn an_open_file_is_read_in_pieces(rig: &Rig) {
     rig.block_on(async {
         let file = File::open(&path).await.unwrap();
         assert_eq!(file.metadata().await.unwrap().len(), 1_000_000);
-        assert_eq!(file.read_at(1_000_000, 10).await.unwrap(), []);
-        assert_eq!(file.read_at(5, 0).await.unwrap(), []);
+        assert_eq!(file.read_at(1_000_000, 10).await.unwrap(), b"");
+        assert_eq!(file.read_at(5, 0).await.unwrap(), b"");
         let pieces = |size: usize| join_all((0..1_000_000).step_by(size).map(|offset| file.read_at(offset, size)));
         let (small, large) = (pieces(333), pieces(400_000));
         drop(file);

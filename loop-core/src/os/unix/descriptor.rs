@@ -1,8 +1,8 @@
 //! Descriptors on their way into the loop, and out of it.
 
 use super::{UnixListener, UnixStream};
-use crate::callback::Site;
 use crate::current;
+use crate::diagnostics::Site;
 use crate::error::during;
 use crate::fs::File;
 use crate::net::{TcpListener, TcpStream, UdpSocket};
@@ -11,7 +11,6 @@ use crate::state::Core;
 use crate::stream::{PipeStream, Sides};
 use std::io;
 use std::os::fd::OwnedFd;
-use std::panic::Location;
 use std::path::Path;
 
 /// A handle that stands for a descriptor.
@@ -48,7 +47,7 @@ macro_rules! descriptors {
             #[track_caller]
             fn from_fd(fd: impl Into<OwnedFd>) -> io::Result<Self> {
                 let core = current::get("from_fd");
-                Ok($open(&core, adopt(&core, fd.into(), Role::$role)?, Location::caller()))
+                Ok($open(&core, adopt(&core, fd.into(), Role::$role)?, Site::caller()))
             }
 
             fn try_clone_fd(&self) -> io::Result<OwnedFd> {

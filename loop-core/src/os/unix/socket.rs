@@ -1,13 +1,13 @@
 //! What is particular to Unix stream sockets.
 
 use crate::current;
+use crate::diagnostics::Site;
 use crate::net::{BindOptions, connect};
 use crate::request::Request;
 use crate::resource::Registration;
 use crate::scheduler::{Control, Endpoint, IoId};
 use crate::stream::{ByteStream, Listener};
 use std::io;
-use std::panic::Location;
 use std::path::{Path, PathBuf};
 
 /// Marks a [`ByteStream`] or a [`Listener`] as a Unix socket.
@@ -26,13 +26,13 @@ impl UnixStream {
     #[track_caller]
     pub fn connect(path: impl AsRef<Path>) -> Request<Self> {
         let to = Endpoint::Path(path.as_ref().into());
-        connect::to_endpoint(&current::get("UnixStream::connect"), Location::caller(), to, None)
+        connect::to_endpoint(&current::get("UnixStream::connect"), Site::caller(), to, None)
     }
 
     /// Two streams that are connected to each other.
     #[track_caller]
     pub fn pair() -> io::Result<(Self, Self)> {
-        let (core, site) = (current::get("UnixStream::pair"), Location::caller());
+        let (core, site) = (current::get("UnixStream::pair"), Site::caller());
         let pair = core.scheduler().control(Control::SocketPair)?.into_pair()?;
         Ok(pair.map(|io| Self::open(&core, io, site)).into())
     }

@@ -3,6 +3,7 @@
 use super::descriptor::adopt;
 use crate::callback::Sited;
 use crate::current;
+use crate::diagnostics::Site;
 use crate::event_loop::Config;
 use crate::feed::{Feed, Source};
 use crate::resource::Handle;
@@ -10,7 +11,6 @@ use crate::scheduler::{Direction, IoId, Op, Reply, Role};
 use futures_core::Stream;
 use std::future::poll_fn;
 use std::os::fd::{AsFd, BorrowedFd};
-use std::panic::Location;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 use std::{fmt, io};
@@ -56,7 +56,7 @@ impl Watch {
     fn new(fd: BorrowedFd<'_>, direction: Direction) -> io::Result<Self> {
         let core = current::get("Watch");
         let io = adopt(&core, fd.try_clone_to_owned()?, Role::Watch)?;
-        Ok(Self(Watching::open_feed(&core, io, Location::caller(), direction)))
+        Ok(Self(Watching::open_feed(&core, io, Site::caller(), direction)))
     }
 
     /// Calls `f` in each poll phase in which the descriptor is ready. It replaces the previous callback.

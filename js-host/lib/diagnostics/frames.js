@@ -1,0 +1,74 @@
+// Where the script is now.
+
+const { WRAPPER_HEAD, callSites } = require('../internal/stack');
+const { sourceLines } = require('../process/report');
+const native = require('../native');
+const path = require('../path');
+
+/** Of a longer line, only the part around the column is kept. */
+const WIDEST_SOURCE = 160;
+
+const startDirectory = require('../process/directory').cwd();
+
+/** @typedef {{ handle: object, text: string }} Site */
+/** @type {Map<string, { name: string, lines: string[], sites: Map<string, Site> }>} */
+const files = new Map();
+
+/** @type {(file: string) => { name: string, lines: string[], sites: Map<string, Site> }} */
+function describeFile(file) {
+  const whole = file.startsWith('file:') ? require('../url').fileURLToPath(file) : file;
+  const name = whole.startsWith(`${startDirectory}/`) ? path.relative(startDirectory, whole) : whole;
+  return { name, lines: sourceLines(file), sites: new Map() };
+}
+
+/**
+ * Without a column, it stands for the whole file.
+ * @type {(file: string, line: number, column?: number) => Site}
+ */
+function siteAt(file, line, column) {
+  if (!files.has(file)) files.set(file, describeFile(file));
+  const { name, lines, sites } = files.get(file);
+  const key = `${line}:${column}`;
+  if (!sites.has(key)) {
+    const source = column && lines[line - 1];
+    const offset = line === 1 && !file.startsWith('file:') ? column - WRAPPER_HEAD.length : column;
+    const start = source?.length > WIDEST_SOURCE ? Math.max(0, offset - WIDEST_SOURCE / 2) : 0;
+    const excerpt = source ? source.slice(start, start + WIDEST_SOURCE) : undefined;
+    const [handle, text] = native.newSite(name, line, Math.max(offset || 1, 1), excerpt);
+    sites.set(key, { handle, text });
+  }
+  return sites.get(key);
+}
+
+const isOfScript = (frame) => /^(\/|file:)/.test(frame.getFileName() ?? '') && frame.getLineNumber() > 0;
+const siteOf = (frame) => siteAt(frame.getFileName(), frame.getLineNumber(), frame.getColumnNumber());
+
+/**
+ * The script's innermost line, and the name of the host's function that it has called.
+ * @type {() => { site: Site, call: string } | undefined}
+ */
+function caller() {
+  const frames = callSites();
+  const at = frames.findIndex(isOfScript);
+  return at < 0 ? undefined : { site: siteOf(frames[at]), call: frames[at - 1]?.getFunctionName() || 'callback' };
+}
+
+let attempts = 0;
+
+/**
+ * The engine looks up after a fixed number of steps, which in a chain of jobs can fall between two of them every time.
+ * @type {() => void}
+ */
+function shiftInterrupts() {
+  new Uint8Array(attempts++ % 7).forEach(Math.abs);
+}
+
+/** @type {() => boolean} */
+function printStack() {
+  shiftInterrupts();
+  const frames = callSites().filter(isOfScript).slice(0, 8);
+  if (frames.length > 0) native.printStack(frames.map((frame) => siteOf(frame).handle));
+  return frames.length > 0;
+}
+
+module.exports = { caller, printStack, shiftInterrupts, siteAt };

@@ -1,0 +1,10 @@
+// Where the script hands a function to a module of the host. `diagnostics/sites` replaces these, to note the line.
+
+module.exports = {
+  /** @type {(callback: Function) => any} */
+  callback: (callback) => callback,
+  /** @type {((listener: Function) => void) | undefined} */
+  listenerAdded: undefined,
+  /** @type {((listener: Function, emitter: any, name: string | symbol, args: unknown[]) => any) | undefined} */
+  callListener: undefined,
+};

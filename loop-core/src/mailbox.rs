@@ -1,0 +1,166 @@
+//! What other threads leave for a loop.
+
+use crate::callback::Queue;
+use crate::context;
+use crate::diagnostics::{Holders, Mark, Site};
+use crate::error::loop_is_gone;
+use crate::state::Core;
+use crate::task::TaskWaker;
+use crate::time::Instant;
+use crate::worker::Rung;
+use crossbeam_channel::Sender;
+use slab::Slab;
+use std::io;
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::Waker;
+
+pub(crate) enum Message {
+    Call(Site, Option<Mark>, Box<dyn FnOnce() + Send>),
+    Wake(Arc<TaskWaker>),
+}
+
+impl Message {
+    pub(crate) fn deliver(self, core: &Core) {
+        match self {
+            Self::Call(site, mark, f) => core.guard(site, || {
+                mark.iter().for_each(context::arrive);
+                f();
+            }),
+            Self::Wake(waker) => waker.arrive(core),
+        }
+    }
+}
+
+const STOP: u8 = 1;
+const QUESTION: u8 = 2;
+
+/// The part of a loop that other threads share.
+pub(crate) struct Mailbox {
+    letters: Mutex<Letters>,
+    /// Spares an idle turn the lock.
+    has_letters: AtomicBool,
+    /// Referenced remotes, and one more while a letter holds the loop. One counter, so that a thread that posts and
+    /// then drops its remote never lets it touch zero.
+    holds: AtomicUsize,
+    remotes: Mutex<Slab<(Site, Option<Instant>)>>,
+    /// [`STOP`] and [`QUESTION`], so that one load after each callback finds either.
+    attention: AtomicU8,
+    pub(crate) ports: Rung,
+    notifier: Waker,
+}
+
+#[derive(Default)]
+struct Letters {
+    messages: Vec<Message>,
+    askers: Vec<Sender<Holders>>,
+    holds_loop: bool,
+    is_closed: bool,
+}
+
+impl Mailbox {
+    pub(crate) fn new(notifier: Waker) -> Self {
+        let (letters, has_letters, holds, remotes, attention, ports) = Default::default();
+        Self { letters, has_letters, holds, remotes, attention, ports, notifier }
+    }
+
+    pub(crate) fn notify(&self) {
+        self.notifier.wake_by_ref();
+    }
+
+    pub(crate) fn ring_port(&self, number: u64) {
+        self.ports.add(number);
+        self.notifier.wake_by_ref();
+    }
+
+    pub(crate) fn send(&self, message: Message, holds_loop: bool) -> io::Result<()> {
+        let mut letters = lock(&self.letters);
+        if letters.is_closed {
+            drop(letters);
+            return Err(loop_is_gone());
+        }
+        letters.messages.push(message);
+        if holds_loop && !std::mem::replace(&mut letters.holds_loop, true) {
+            self.holds.fetch_add(1, Ordering::SeqCst);
+        }
+        self.has_letters.store(true, Ordering::SeqCst);
+        drop(letters);
+        self.notifier.wake_by_ref();
+        Ok(())
+    }
+
+    /// Moves what has arrived so far to `mail`.
+    #[inline]
+    pub(crate) fn collect(&self, mail: &Queue<Message>) {
+        if self.has_letters.load(Ordering::SeqCst) {
+            let mut letters = lock(&self.letters);
+            self.has_letters.store(false, Ordering::SeqCst);
+            self.holds.fetch_sub(usize::from(std::mem::take(&mut letters.holds_loop)), Ordering::SeqCst);
+            letters.messages.drain(..).for_each(|message| mail.push(message));
+        }
+    }
+
+    /// Refuses further messages, and returns the undelivered ones.
+    pub(crate) fn close(&self) -> Vec<Message> {
+        let mut letters = lock(&self.letters);
+        letters.is_closed = true;
+        letters.askers.clear();
+        std::mem::take(&mut letters.messages)
+    }
+
+    pub(crate) fn holds_loop(&self) -> bool {
+        self.holds.load(Ordering::SeqCst) > 0
+    }
+
+    pub(crate) fn add_remote(&self, site: Site, born: Option<Instant>) -> usize {
+        self.holds.fetch_add(1, Ordering::SeqCst);
+        lock(&self.remotes).insert((site, born))
+    }
+
+    pub(crate) fn remove_remote(&self, place: usize) {
+        lock(&self.remotes).remove(place);
+        self.holds.fetch_sub(1, Ordering::SeqCst);
+        self.notify();
+    }
+
+    pub(crate) fn remotes(&self) -> Vec<(Site, Option<Instant>)> {
+        lock(&self.remotes).iter().map(|(_, &remote)| remote).collect()
+    }
+
+    pub(crate) fn ask(&self, asker: Sender<Holders>) {
+        let mut letters = lock(&self.letters);
+        if !letters.is_closed {
+            letters.askers.push(asker);
+            self.attention.fetch_or(QUESTION, Ordering::SeqCst);
+            self.notify();
+        }
+    }
+
+    pub(crate) fn take_questions(&self) -> Vec<Sender<Holders>> {
+        self.attention.fetch_and(!QUESTION, Ordering::SeqCst);
+        std::mem::take(&mut lock(&self.letters).askers)
+    }
+
+    #[inline]
+    pub(crate) fn needs_attention(&self) -> bool {
+        self.attention.load(Ordering::SeqCst) != 0
+    }
+
+    pub(crate) fn request_stop(&self) {
+        self.attention.fetch_or(STOP, Ordering::SeqCst);
+    }
+
+    #[inline]
+    pub(crate) fn stop_is_requested(&self) -> bool {
+        self.attention.load(Ordering::SeqCst) & STOP != 0
+    }
+
+    pub(crate) fn forget_stop(&self) {
+        self.attention.fetch_and(!STOP, Ordering::SeqCst);
+    }
+}
+
+/// No user code runs under these locks, so a poisoned one still guards a sound value.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

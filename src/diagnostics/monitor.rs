@@ -1,0 +1,169 @@
+//! A loop's observer, which passes each piece of news to the diagnostics that are on.
+
+use super::meter::Meter;
+use super::pool::{PoolMeter, PoolProbe};
+use super::report::Reporter;
+use super::trace::{Timeline, TraceFile};
+use super::watchdog::Watchdog;
+use super::{BlockingCall, Diagnostics, Metrics, Report, Site};
+use crate::scheduler::Op;
+use crate::{Instant, Phase};
+use phaseloop_core::diagnostics::{Clock, Inspector, Mark, Observer, Probe, Running, Subjects, current_observer};
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::{Arc, LazyLock};
+use std::{fmt, io, thread, time};
+
+/// The real clock, or a simulator's.
+#[derive(Clone)]
+pub(super) struct Time(Option<Clock>);
+
+impl Time {
+    #[inline]
+    pub(super) fn now(&self) -> Instant {
+        static ORIGIN: LazyLock<time::Instant> = LazyLock::new(time::Instant::now);
+        self.0.as_ref().map_or_else(|| Instant::ORIGIN + ORIGIN.elapsed(), |clock| clock())
+    }
+}
+
+pub(super) struct Monitor {
+    time: Time,
+    subjects: Subjects,
+    watchdog: Option<Watchdog>,
+    meter: Option<RefCell<Meter>>,
+    final_report: Option<Reporter>,
+    /// Taken out while it is used, because a `tracing` subscriber is user code.
+    timeline: Cell<Option<Box<Timeline>>>,
+}
+
+impl Monitor {
+    pub(super) fn start(
+        settings: &Diagnostics,
+        file: Option<Arc<TraceFile>>,
+        inspector: Inspector,
+        clock: Option<Clock>,
+    ) -> io::Result<Self> {
+        let (time, needs_thread) = (Time(clock), settings.threshold.or(settings.holders_every).is_some());
+        let timeline = Timeline::new(file, settings.has_spans).map(Box::new);
+        Ok(Self {
+            subjects: Subjects { births: settings.has_ages, marks: timeline.is_some() },
+            watchdog: needs_thread.then(|| Watchdog::start(settings, inspector)).transpose()?,
+            meter: settings.has_metrics.then(|| Meter::new(time.now(), PoolMeter::new()).into()),
+            final_report: settings.reports_metrics.then(|| settings.reporter.clone()),
+            timeline: timeline.into(),
+            time,
+        })
+    }
+
+    #[track_caller]
+    pub(super) fn current(caller: &str) -> Option<Rc<Self>> {
+        (current_observer(caller)? as Rc<dyn Any>).downcast().ok()
+    }
+
+    pub(super) fn read_meter(&self, read: fn(&mut Meter, Instant) -> Metrics) -> Option<Metrics> {
+        Some(read(&mut self.meter.as_ref()?.borrow_mut(), self.now()))
+    }
+
+    #[inline]
+    fn watch(&self, tell: impl FnOnce(&Watchdog)) {
+        self.watchdog.as_ref().map(tell);
+    }
+
+    #[inline]
+    fn measure(&self, tell: impl FnOnce(&mut Meter)) {
+        if let Some(meter) = &self.meter {
+            tell(&mut meter.borrow_mut());
+        }
+    }
+
+    #[inline]
+    fn trace<T>(&self, tell: impl FnOnce(&mut Timeline, Instant) -> T) -> Option<T> {
+        if self.subjects.marks { self.with_timeline(tell) } else { None }
+    }
+
+    #[inline(never)]
+    fn with_timeline<T>(&self, tell: impl FnOnce(&mut Timeline, Instant) -> T) -> Option<T> {
+        let mut timeline = self.timeline.take()?;
+        let output = tell(&mut timeline, self.now());
+        self.timeline.set(Some(timeline));
+        Some(output)
+    }
+}
+
+impl Observer for Monitor {
+    fn subjects(&self) -> Subjects {
+        self.subjects
+    }
+
+    fn now(&self) -> Instant {
+        self.time.now()
+    }
+
+    fn wake(&self, phase: Phase, turn: u64) {
+        self.watch(Watchdog::wake);
+        self.measure(|meter| meter.enter(phase, || self.now()));
+        self.trace(|timeline, now| timeline.enter(turn, phase, now));
+    }
+
+    fn rest(&self) {
+        self.watch(|watchdog| watchdog.pulse.rest());
+        self.measure(|meter| meter.rest(self.now()));
+        self.trace(Timeline::rest);
+    }
+
+    fn poll(&self, turn: u64) {
+        self.watch(|watchdog| watchdog.pulse.leave_drain());
+        self.measure(|meter| meter.poll(self.now()));
+        self.trace(|timeline, now| timeline.enter(turn, Phase::Poll, now));
+    }
+
+    fn begin(&self, running: Running) {
+        self.watch(|watchdog| watchdog.pulse.begin(running));
+        self.measure(|meter| meter.enter(running.phase, || self.now()));
+        self.trace(|timeline, now| timeline.begin(running, now));
+    }
+
+    fn relabel(&self, site: Site) {
+        self.watch(|watchdog| watchdog.pulse.relabel(site));
+        self.trace(|timeline, now| timeline.relabel(site, now));
+    }
+
+    fn end(&self, was_busy: bool) {
+        self.watch(|watchdog| watchdog.pulse.beat());
+        self.measure(|meter| _ = was_busy.then(|| meter.count_callback()));
+        self.trace(|timeline, now| timeline.end(was_busy, now));
+    }
+
+    fn block(&self, call: Option<(&dyn fmt::Display, Site)>) {
+        if self.watchdog.is_some() || self.subjects.marks {
+            let call = call.map(|(name, site)| BlockingCall { name: name.to_string(), site });
+            self.trace(|timeline, now| timeline.block(call.as_ref(), now));
+            self.watch(|watchdog| watchdog.pulse.block(call));
+        }
+    }
+
+    fn mark(&self) -> Option<Mark> {
+        self.trace(|timeline, now| timeline.mark(now) as Mark)
+    }
+
+    fn arrive(&self, mark: &Mark) {
+        mark.downcast_ref().map(|origin| self.trace(|timeline, now| timeline.arrive(origin, now)));
+    }
+
+    fn probe(&self, site: Site, op: &Op) -> Option<Box<dyn Probe>> {
+        let (Op::File(_) | Op::Lookup(_) | Op::Job(_)) = op else { return None };
+        let meter = self.meter.as_ref().map(|meter| meter.borrow().pool.clone());
+        let traced = self.trace(|timeline, now| timeline.pool_call(op.to_string(), site, now));
+        (meter.is_some() || traced.is_some()).then(|| Box::new(PoolProbe::new(self.time.clone(), meter, traced)) as _)
+    }
+}
+
+impl Drop for Monitor {
+    fn drop(&mut self) {
+        drop(self.watchdog.take());
+        if let Some((reporter, metrics)) = self.final_report.as_ref().zip(self.read_meter(Meter::read)) {
+            reporter.report(Report::Metrics(thread::current(), metrics.into()));
+        }
+    }
+}

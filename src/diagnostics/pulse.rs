@@ -1,0 +1,115 @@
+//! What a loop shows its watchdog. For each callback that is a few plain stores, and no reading of a clock.
+
+use super::{Activity, BlockingCall, Site, lock};
+use crate::Phase;
+use crossbeam_utils::atomic::AtomicCell;
+use phaseloop_core::diagnostics::Running;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU8, AtomicU64};
+
+const AWAKE: u8 = 0;
+const ASLEEP: u8 = 1;
+/// The watchdog has seen it asleep, and sleeps too until it is woken.
+const UNWATCHED: u8 = 2;
+
+const NO_DRAIN: u64 = u64::MAX;
+
+/// Only the loop writes what is running. A sample may mix two callbacks, but not once one has run for a while.
+pub(super) struct Pulse {
+    /// Counts starts and ends, so it is odd while user code runs.
+    beat: AtomicU64,
+    drain: AtomicU64,
+    site: AtomicCell<Site>,
+    activity: AtomicCell<Activity>,
+    phase: AtomicCell<Phase>,
+    call: Mutex<Option<BlockingCall>>,
+    state: AtomicU8,
+}
+
+pub(super) struct Sample {
+    pub(super) beat: u64,
+    pub(super) drain: Option<u64>,
+    pub(super) site: Site,
+    pub(super) activity: Activity,
+    pub(super) phase: Phase,
+    pub(super) call: Option<BlockingCall>,
+}
+
+impl Sample {
+    pub(super) fn is_running(&self) -> bool {
+        self.beat % 2 == 1
+    }
+}
+
+impl Pulse {
+    pub(super) fn new() -> Self {
+        Self {
+            beat: 0.into(),
+            drain: NO_DRAIN.into(),
+            site: Site::caller().into(),
+            activity: Activity::Callback.into(),
+            phase: Phase::Main.into(),
+            call: None.into(),
+            state: ASLEEP.into(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn begin(&self, Running { activity, site, phase, drain, .. }: Running) {
+        self.site.store(site);
+        self.activity.store(activity);
+        self.phase.store(phase);
+        match activity {
+            Activity::Callback => self.leave_drain(),
+            Activity::Cleanup => {}
+            _ => self.drain.store(drain, Relaxed),
+        }
+        self.beat();
+    }
+
+    #[inline]
+    pub(super) fn beat(&self) {
+        self.beat.store(self.beat.load(Relaxed) + 1, Release);
+    }
+
+    #[inline]
+    pub(super) fn relabel(&self, site: Site) {
+        self.site.store(site);
+    }
+
+    #[inline]
+    pub(super) fn leave_drain(&self) {
+        self.drain.store(NO_DRAIN, Relaxed);
+    }
+
+    pub(super) fn block(&self, call: Option<BlockingCall>) {
+        *lock(&self.call) = call;
+    }
+
+    pub(super) fn rest(&self) {
+        self.leave_drain();
+        self.state.store(ASLEEP, Release);
+    }
+
+    /// Returns whether the watchdog has to be woken.
+    pub(super) fn wake(&self) -> bool {
+        self.state.swap(AWAKE, AcqRel) == UNWATCHED
+    }
+
+    /// Whether the loop sleeps. If so, the next [`wake`](Self::wake) says to wake the watchdog.
+    pub(super) fn stop_watching(&self) -> bool {
+        self.state.compare_exchange(ASLEEP, UNWATCHED, AcqRel, Acquire) != Err(AWAKE)
+    }
+
+    pub(super) fn sample(&self) -> Sample {
+        Sample {
+            beat: self.beat.load(Acquire),
+            drain: Some(self.drain.load(Relaxed)).filter(|&drain| drain != NO_DRAIN),
+            site: self.site.load(),
+            activity: self.activity.load(),
+            phase: self.phase.load(),
+            call: lock(&self.call).clone(),
+        }
+    }
+}
