@@ -5,8 +5,6 @@ use phaseloop::net::{TcpListener, TcpStream};
 use phaseloop::{Builder, next_tick, set_immediate, set_timeout};
 use std::time::{Duration, Instant};
 
-const ROUNDS: usize = 31;
-
 /// A name, how many callbacks or round trips, and what starts them.
 type Work = (&'static str, u32, fn(u32));
 
@@ -14,32 +12,36 @@ const WORK: [Work; 4] = [
     ("a tick", 50_000, |count| (0..count).for_each(|_| next_tick(|| ()))),
     ("a timer", 50_000, |count| (0..count).for_each(|_| _ = set_timeout(Duration::ZERO, || ()))),
     ("a turn with one immediate", 50_000, turn),
-    ("a TCP echo", 2000, echo),
+    ("a TCP echo", 1000, echo),
 ];
 
 fn main() {
     let dir = tempfile::tempdir().unwrap();
-    let settings = [
-        ("off", Diagnostics::new()),
+    let cheap = [
         ("watchdog", Diagnostics::new().watchdog()),
         ("and metrics", Diagnostics::new().watchdog().metrics()),
         ("ages", Diagnostics::new().ages()),
-        ("trace", Diagnostics::new().trace(dir.path().join("trace.json"))),
     ];
-    for (name, count, start) in WORK {
-        // The settings take turns, so that a change in the machine's speed meets them all.
-        let rounds = [(); ROUNDS].map(|()| settings.clone().map(|(_, setting)| nanos_each(setting, count, start)));
-        let median = |of: &dyn Fn(&[f64; 5]) -> f64| {
-            let mut values = rounds.each_ref().map(of);
-            values.sort_by(f64::total_cmp);
-            values[ROUNDS / 2]
-        };
-        print!("{name}: {:.1} ns", median(&|round| round[0]));
-        for (column, (setting, _)) in settings.iter().enumerate().skip(1) {
-            print!(", {setting} {:+.1}", median(&|round| round[column] - round[0]));
-        }
-        println!();
+    // Last, since writing the file disturbs what follows.
+    let traced = [("trace", Diagnostics::new().trace(dir.path().join("trace.json")))];
+    for (settings, rounds) in [(&cheap[..], 101), (&traced, 5)] {
+        WORK.into_iter().for_each(|work| compare(work, settings, rounds));
     }
+}
+
+/// Each setting takes turns with none, so that a change in the machine's speed meets both.
+fn compare((name, count, start): Work, settings: &[(&str, Diagnostics)], rounds: usize) {
+    let median = |measure: &dyn Fn() -> f64| {
+        let mut values = Vec::from_iter((0..rounds).map(|_| measure()));
+        values.sort_by(f64::total_cmp);
+        values[rounds / 2]
+    };
+    let off = || nanos_each(Diagnostics::new(), count, start);
+    print!("{name}: {:.1} ns", median(&off));
+    for (setting, diagnostics) in settings {
+        print!(", {setting} {:+.1}", median(&|| nanos_each(diagnostics.clone(), count, start) - off()));
+    }
+    println!();
 }
 
 fn nanos_each(diagnostics: Diagnostics, count: u32, start: fn(u32)) -> f64 {

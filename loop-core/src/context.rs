@@ -12,6 +12,8 @@ use std::rc::Rc;
 
 thread_local! {
     static CURRENT: Cell<Context> = const { Cell::new(Context::NONE) };
+    /// Whether that is anything but none. It has no destructor, which makes it much cheaper to reach.
+    static IS_SET: Cell<bool> = const { Cell::new(false) };
     /// Whether the running loop's observer wants to know when each callback was scheduled.
     pub(crate) static IS_TRACED: Cell<bool> = const { Cell::new(false) };
 }
@@ -48,12 +50,13 @@ impl Context {
     /// The context for something that is being scheduled.
     #[inline]
     pub(crate) fn capture() -> Self {
-        if IS_TRACED.get() { Self::current().marked() } else { Self::current() }
+        if IS_SET.get() || IS_TRACED.get() { Self::capture_in_use() } else { Self::NONE }
     }
 
-    #[cold]
-    fn marked(self) -> Self {
-        Self::new(self.values().cloned().collect(), mark())
+    #[inline(never)]
+    fn capture_in_use() -> Self {
+        let current = Self::current();
+        if IS_TRACED.get() { Self::new(current.values().cloned().collect(), mark()) } else { current }
     }
 
     #[inline]
@@ -77,14 +80,20 @@ impl Context {
 
     #[inline]
     pub(crate) fn run<R>(&self, f: impl FnOnce() -> R) -> R {
-        self.0.iter().flat_map(|frame| &frame.mark).for_each(arrive);
-        let _outer = Restore(self.clone().install());
+        let _outer = Restore(if self.0.is_some() || IS_SET.get() { self.enter() } else { Self::NONE });
         f()
     }
 
+    #[inline(never)]
+    fn enter(&self) -> Self {
+        self.0.iter().flat_map(|frame| &frame.mark).for_each(arrive);
+        self.clone().install()
+    }
+
     /// Returns the one that it replaces.
-    #[inline]
+    #[inline(never)]
     fn install(self) -> Self {
+        IS_SET.set(self.0.is_some());
         CURRENT.try_with(|current| current.replace(self)).unwrap_or_default()
     }
 
@@ -108,6 +117,8 @@ struct Restore(Context);
 impl Drop for Restore {
     #[inline]
     fn drop(&mut self) {
-        std::mem::take(&mut self.0).install();
+        if self.0.0.is_some() || IS_SET.get() {
+            std::mem::take(&mut self.0).install();
+        }
     }
 }

@@ -72,8 +72,14 @@ impl Monitor {
 
     #[inline]
     fn measure(&self, tell: impl FnOnce(&mut Meter)) {
-        if let Some(meter) = &self.meter {
+        // Out of line, so that the watchdog alone needs no stack frame.
+        #[inline(never)]
+        fn with(meter: &RefCell<Meter>, tell: impl FnOnce(&mut Meter)) {
             tell(&mut meter.borrow_mut());
+        }
+
+        if let Some(meter) = &self.meter {
+            with(meter, tell);
         }
     }
 
@@ -118,10 +124,10 @@ impl Observer for Monitor {
         self.trace(|timeline, now| timeline.enter(turn, Phase::Poll, now));
     }
 
-    fn begin(&self, running: Running) {
+    fn begin(&self, running: &Running) {
         self.watch(|watchdog| watchdog.pulse.begin(running));
         self.measure(|meter| meter.enter(running.phase, || self.now()));
-        self.trace(|timeline, now| timeline.begin(running, now));
+        self.trace(|timeline, now| timeline.begin(*running, now));
     }
 
     fn relabel(&self, site: Site) {

@@ -56,7 +56,7 @@ impl Pulse {
     }
 
     #[inline]
-    pub(super) fn begin(&self, Running { activity, site, phase, drain, .. }: Running) {
+    pub(super) fn begin(&self, &Running { activity, site, phase, drain, .. }: &Running) {
         self.site.store(site);
         self.activity.store(activity);
         self.phase.store(phase);

@@ -28,7 +28,7 @@ pub trait Observer: Any {
     fn poll(&self, turn: u64);
 
     /// User code starts. Calls do not nest.
-    fn begin(&self, running: Running);
+    fn begin(&self, running: &Running);
 
     /// From now on, what is running was scheduled here.
     fn relabel(&self, site: Site);

@@ -48,18 +48,18 @@ impl Watched {
         Self { subjects: observer.subjects(), observer, running, is_in_call, births }
     }
 
-    #[inline(never)]
+    #[inline]
     fn begin(&self, core: &Core, activity: Activity, site: Site) -> Option<Site> {
         let outer = self.running.replace(Some(site));
         let (phase, turn, drain) = (core.phase.get(), core.turn.get(), core.drain.get());
         match outer {
             Some(_) => self.observer.relabel(site),
-            None => self.observer.begin(Running { activity, site, phase, turn, drain }),
+            None => self.observer.begin(&Running { activity, site, phase, turn, drain }),
         }
         outer
     }
 
-    #[inline(never)]
+    #[inline]
     fn end(&self, outer: Option<Site>, was_busy: bool) {
         self.running.set(outer);
         match outer {
