@@ -96,6 +96,7 @@ macro_rules! named_backends {
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/backends.md")]
 #[doc = include_str!("../../docs/concurrency.md")]
+#[doc = include_str!("../../docs/diagnostics.md")]
 #[doc = include_str!("../../docs/embedding.md")]
 #[doc = include_str!("../../docs/io.md")]
 #[doc = include_str!("../../docs/testing.md")]
