@@ -26,7 +26,7 @@ pub enum Backend {
     Epoll,
     /// kqueue, on macOS and the BSDs. On Linux its code runs over epoll.
     Kqueue,
-    /// A virtual clock. To script it, give the scheduler of a `sim::Simulator` to the builder instead.
+    /// A simulated world with no seed. To steer it, build the loop inside `sim::Simulator::enter` instead.
     Sim,
 }
 

@@ -125,6 +125,10 @@ impl Builder {
                 return Err(io::Error::new(io::ErrorKind::InvalidInput, format!("`{name}` must be at least 1")));
             }
         }
+        #[cfg(feature = "sim")]
+        if let (None, Some(simulator)) = (&self.scheduler, crate::sim::Simulator::current()) {
+            self.scheduler = Some(simulator.scheduler_with_threads(jobs, files, lookups));
+        }
         let choice = self.scheduler.map_or_else(|| self.backend.choose(self.pool), |scheduler| Ok(scheduler.into()))?;
         self.config.observer = self.diagnostics.start()?;
         let inner = EventLoop::new(choice.scheduler, self.config)?;

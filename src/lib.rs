@@ -29,7 +29,7 @@
 //!
 //! # Features
 //!
-//! `epoll`, `iouring` and `kqueue` are on by default, and each adds a candidate [`Backend`]. `sim` adds a virtual clock
+//! `epoll`, `iouring` and `kqueue` are on by default, and each adds a candidate [`Backend`]. `sim` adds the simulator,
 //! for tests. `hyper` adds the `hyper` module, and `tokio` gives streams and files tokio's I/O traits. `tracing` lets
 //! [`diagnostics`] emit spans.
 

@@ -1,67 +1,49 @@
-//! A phaseloop backend with a virtual clock and scripted completions, so that a test of order never sleeps.
+//! A simulated world for phaseloop: virtual time, a network, files, a pool and workers, all decided by a seed.
 //!
-//! The clock stands still while callbacks run, and jumps to the next timer or completion when the loop waits. Jobs run
-//! on the loop's thread, at the moment they complete. File calls and lookups get the answers of the script.
-//! Sockets, pipes, signals, children and workers are not simulated: they fail with `Unsupported`.
+//! [`explore`] runs an unchanged program under many seeds, and says which order breaks it. A [`Simulator`] is one world,
+//! for a test that decides the order itself.
+//!
+//! ```
+//! phaseloop_sim::explore(|| {
+//!     // Each loop that is built here is simulated.
+//! });
+//! ```
 
 #![forbid(unsafe_code)]
 
+mod clock;
+mod control;
+mod explorer;
+mod fs;
+mod net;
+mod pool;
+mod readiness;
+mod schedule;
 mod scheduler;
 mod script;
+mod settings;
+mod simulator;
+mod threads;
+mod world;
 
+pub use explorer::{Explorer, Failure, Verdict, explore};
 pub use script::Completion;
+pub use settings::Settings;
+pub use simulator::Simulator;
 
-use phaseloop_core::scheduler::PhaseScheduler;
-use phaseloop_core::time::Instant;
-use std::cell::RefCell;
-use std::collections::VecDeque;
-use std::rc::Rc;
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::io;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// A virtual world, and the test's handle to it. Clones share it.
-#[derive(Clone, Debug, Default)]
-pub struct Simulator(Rc<World>);
+const NAME: &str = "sim";
 
-#[derive(Debug, Default)]
-struct World {
-    elapsed: Arc<Mutex<Duration>>,
-    script: RefCell<VecDeque<Completion>>,
+/// How many threads a pool has for jobs, files and lookups.
+type ThreadCounts = [usize; 3];
+
+fn errno(code: i32) -> io::Error {
+    io::Error::from_raw_os_error(code)
 }
 
-impl Simulator {
-    /// A world at time zero, with an empty script.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// A scheduler in this world, for `Builder::scheduler`.
-    pub fn scheduler(&self) -> Box<dyn PhaseScheduler> {
-        Box::new(scheduler::Simulated::new(self.clone()))
-    }
-
-    /// Moves the clock on, as a callback that was busy for `duration` would.
-    pub fn advance(&self, duration: Duration) {
-        *self.0.elapsed.lock().unwrap() = self.elapsed().saturating_add(duration);
-    }
-
-    /// The virtual time since the world began.
-    pub fn elapsed(&self) -> Duration {
-        *self.0.elapsed.lock().unwrap()
-    }
-
-    /// Adds to the script. Each job, file call or lookup that starts takes the oldest completion that is left.
-    ///
-    /// With none left, a job completes in the next poll phase and the others are `Unsupported`.
-    pub fn script(&self, completion: Completion) {
-        self.0.script.borrow_mut().push_back(completion);
-    }
-
-    fn now(&self) -> Instant {
-        Instant::ORIGIN + self.elapsed()
-    }
-
-    fn next_completion(&self) -> Option<Completion> {
-        self.0.script.borrow_mut().pop_front()
-    }
+/// No user code runs under these locks, so a poisoned one still guards a sound value.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,71 +1,108 @@
-//! The scheduler: a queue of completions by virtual time.
+//! One loop's way into the world.
 
-use crate::{Completion, Simulator};
+use crate::clock::{Cost, nanos};
+use crate::pool::{Finished, Outcome, Work};
+use crate::readiness::{Visit, Wants};
+use crate::schedule::{Kind, Subject};
+use crate::threads::Waiting;
+use crate::world::{Body, Loop, Notified, World};
+use crate::{NAME, Simulator, ThreadCounts};
+use phaseloop_core::Phase;
+use phaseloop_core::diagnostics::Activity;
 use phaseloop_core::scheduler::{
-    Clock, Control, Event, IoId, Job, Label, Op, OpId, PhaseScheduler, Reply, Wait, unsupported,
+    Checkpoint, Clock, Control, Event, IoId, Key, Label, Op, OpId, PhaseScheduler, Reply, Wait,
 };
 use phaseloop_core::time::Instant;
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::io::{self, IoSlice};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::task::{Wake, Waker};
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, MutexGuard};
+use std::task::Waker;
 use std::time::Duration;
 
-const NAME: &str = "sim";
-const NOT_SIMULATED: &str = "sockets, pipes, signals, children or workers";
+/// A thread that has taken this many steps in one turn lets the others run.
+const TIME_SLICE: u64 = 10_000;
 
 pub(crate) struct Simulated {
-    world: Simulator,
-    /// Soonest first.
-    in_flight: VecDeque<InFlight>,
-    batch: VecDeque<Event>,
+    simulator: Simulator,
+    key: Key,
     notified: Arc<Notified>,
+    /// If this is a worker's loop.
+    worker: Option<Subject>,
+    counts: ThreadCounts,
+    visits: VecDeque<Visit>,
+    finished: VecDeque<Finished>,
+    /// These three count from the last poll, and `turns` from the last wait.
+    readings: Cell<u64>,
+    blocking_calls: Cell<u64>,
+    steps: Cell<u64>,
+    turns: Cell<u64>,
 }
 
-struct InFlight {
-    id: OpId,
-    ends_at: Instant,
-    job: Option<Job>,
-    result: io::Result<Reply>,
-}
-
-#[derive(Default)]
-struct Notified(AtomicBool);
-
-impl Wake for Notified {
-    fn wake(self: Arc<Self>) {
-        self.0.store(true, Ordering::SeqCst);
+impl Simulator {
+    pub(crate) fn scheduler_for(&self, worker: Option<Subject>, counts: ThreadCounts) -> Box<dyn PhaseScheduler> {
+        let (notified, lanes) = (Arc::<Notified>::default(), counts.map(|threads| vec![0; threads.clamp(1, 1024)]));
+        let key = self.world().loops.insert(Loop { notified: notified.clone(), lanes, ..Loop::default() });
+        let (visits, finished, readings, blocking_calls, steps, turns) = Default::default();
+        let simulator = self.clone();
+        Box::new(Simulated {
+            simulator,
+            key,
+            notified,
+            worker,
+            counts,
+            visits,
+            finished,
+            readings,
+            blocking_calls,
+            steps,
+            turns,
+        })
     }
 }
 
 impl Simulated {
-    pub(crate) fn new(world: Simulator) -> Self {
-        Self { world, in_flight: VecDeque::new(), batch: VecDeque::new(), notified: Arc::default() }
+    fn spend(&self, cost: &Cost, repeats: &Cell<u64>) {
+        let is_spinning = repeats.replace(repeats.get() + 1) >= cost.patience;
+        let usual = if self.simulator.0.seed.is_some() { cost.usual } else { 0 };
+        self.simulator.0.clock.advance(if is_spinning { cost.spinning } else { usual });
     }
 
-    fn schedule(&mut self, id: OpId, job: Option<Job>, Completion { delay, result }: Completion) {
-        let ends_at = self.now() + delay;
-        let position = self.in_flight.partition_point(|other| other.ends_at <= ends_at);
-        self.in_flight.insert(position, InFlight { id, ends_at, job, result });
-    }
-
-    fn scripted(&self) -> io::Result<Completion> {
-        self.world.next_completion().ok_or_else(|| unsupported(NAME, "unscripted files or lookups"))
-    }
-
-    fn time_to_skip(&self, wait: Wait) -> io::Result<Duration> {
-        if self.notified.0.load(Ordering::SeqCst) || !self.batch.is_empty() {
-            return Ok(Duration::ZERO);
+    /// Lets time pass, and other threads run meanwhile.
+    fn pause<'a>(&'a self, mut world: MutexGuard<'a, World>, kind: Kind, subject: &Subject) -> MutexGuard<'a, World> {
+        match world.chooser.time(kind, subject) {
+            0 => world,
+            time => self.simulator.wait(world, Waiting::Until(self.simulator.0.clock.after(time))),
         }
-        let until_completion = self.in_flight.front().map(|next| next.ends_at - self.now());
-        match wait {
-            Wait::No => Ok(Duration::ZERO),
-            Wait::For(limit) => Ok(until_completion.map_or(limit, |until| until.min(limit))),
-            Wait::Forever => until_completion.ok_or_else(|| {
-                let message = "the simulated loop would wait forever: it is held, but no timer or request will end";
-                io::Error::new(io::ErrorKind::Deadlock, message)
-            }),
+    }
+
+    fn stall<'a>(&'a self, world: MutexGuard<'a, World>) -> MutexGuard<'a, World> {
+        match &self.worker {
+            Some(worker) => self.pause(world, Kind::Stall, worker),
+            None => world,
+        }
+    }
+
+    fn run_jobs<'a>(&'a self, mut world: MutexGuard<'a, World>) -> MutexGuard<'a, World> {
+        while let Some(job) = world.loops[self.key.slot()].due_jobs.pop_front() {
+            drop(world);
+            job.run();
+            world = self.simulator.world();
+        }
+        world
+    }
+
+    fn conclude(&self, outcome: Outcome) -> io::Result<Reply> {
+        match outcome {
+            Outcome::Known(result) => result,
+            Outcome::Print(number, data) => {
+                self.simulator.print(number, &data).map(|count| Reply::Sent { data, count })
+            }
+            Outcome::Resolve(lookup) => {
+                let found = lookup.resolver.map(|resolver| resolver.resolve(&lookup.host, lookup.port));
+                Ok(Reply::Addresses(found.transpose()?.unwrap_or_default()))
+            }
         }
     }
 }
@@ -76,12 +113,13 @@ impl PhaseScheduler for Simulated {
     }
 
     fn now(&self) -> Instant {
-        self.world.now()
+        self.spend(&Cost::READING, &self.readings);
+        Instant::ORIGIN + self.simulator.elapsed()
     }
 
     fn virtual_clock(&self) -> Option<Clock> {
-        let elapsed = self.world.0.elapsed.clone();
-        Some(Arc::new(move || Instant::ORIGIN + *elapsed.lock().unwrap()))
+        let clock = self.simulator.0.clock.clone();
+        Some(Arc::new(move || Instant::ORIGIN + Duration::from_nanos(clock.now())))
     }
 
     fn notifier(&self) -> Waker {
@@ -89,50 +127,139 @@ impl PhaseScheduler for Simulated {
     }
 
     fn control(&mut self, request: Control<'_>) -> io::Result<Reply> {
-        let (Control::File(_) | Control::Lookup(..)) = request else { return Err(unsupported(NAME, NOT_SIMULATED)) };
-        let Completion { delay, result } = self.scripted()?;
-        self.world.advance(delay);
-        result
+        let mut world = self.simulator.world();
+        let work = match request {
+            Control::File(_) | Control::Lookup(..) if let Some(scripted) = world.script.pop_front() => {
+                self.simulator.advance(scripted.delay);
+                Work::Scripted(scripted.result)
+            }
+            Control::File(op) => world.prepare(op)?,
+            request => {
+                let result = world.control(self.key, request);
+                return world.noting_refusal(result);
+            }
+        };
+        self.spend(&Cost::BLOCKING_CALL, &self.blocking_calls);
+        let outcome = world.perform(self.key, work);
+        drop(world);
+        self.conclude(outcome)
     }
 
-    fn submit(&mut self, id: OpId, op: Op, _: Label) -> io::Result<()> {
-        let (job, completion) = match op {
-            Op::Job(job) => (Some(job), self.world.next_completion().unwrap_or(Completion::after(Duration::ZERO))),
-            Op::File(_) | Op::Lookup(_) => (None, self.scripted()?),
-            _ => return Err(unsupported(NAME, NOT_SIMULATED)),
+    fn submit(&mut self, id: OpId, op: Op, mut label: Label) -> io::Result<()> {
+        if let Op::Worker(worker) = op {
+            return self.simulator.start_worker(self.key, id, worker, label.site, self.counts);
+        }
+        label.probe.iter_mut().for_each(|probe| probe.queued());
+        let (world, site) = (&mut *self.simulator.world(), label.site);
+        let (socket, wants, per_turn) = match op {
+            Op::Accept { io, per_turn } => {
+                if world.listener(io.0)?.site.replace(site).is_none() {
+                    world.listener(io.0)?.subject = world.chooser.subject("listener", Some(site), "listener");
+                }
+                (io.0, Wants::Connections, per_turn)
+            }
+            Op::Receive { io, per_turn } => (io.0, Wants::Bytes, per_turn),
+            Op::ReceiveFrom { io, per_turn } => (io.0, Wants::Datagrams, per_turn),
+            Op::Send { io, data, from } => (io.0, Wants::Room(data, from), 1),
+            Op::Connect { to, from } => (world.connect(self.key, to, from, site)?, Wants::Connected, 1),
+            op => return world.start_call(self.key, id, op, label),
         };
-        self.schedule(id, job, completion);
-        Ok(())
+        world.arm(self.key, id, socket, wants, per_turn)
     }
 
     fn cancel(&mut self, id: OpId) {
-        if let Some(position) = self.in_flight.iter().position(|op| op.id == id) {
-            self.in_flight.remove(position);
-            self.schedule(id, None, Completion::after(Duration::ZERO).with_reply(Reply::Cancelled));
-        }
+        self.simulator.world().cancel(self.key, id);
     }
 
-    fn try_write(&mut self, _: IoId, _: &[IoSlice<'_>]) -> io::Result<usize> {
-        Err(unsupported(NAME, NOT_SIMULATED))
+    fn try_write(&mut self, io: IoId, data: &[IoSlice<'_>]) -> io::Result<usize> {
+        let mut world = self.simulator.world();
+        let Some(&Body::Standard(number)) = world.objects.get(io.0).map(|object| &object.body) else {
+            return world.write(io.0, data);
+        };
+        drop(world);
+        data.iter().map(|slice| self.simulator.print(number, slice)).sum()
     }
 
     fn poll_phase(&mut self, wait: Wait) -> io::Result<()> {
-        self.world.advance(self.time_to_skip(wait)?);
-        let now = self.now();
-        let ended = self.in_flight.partition_point(|op| op.ends_at <= now);
-        for InFlight { id, job, result, .. } in self.in_flight.drain(..ended) {
-            if let (Some(job), Ok(_)) = (job, &result) {
-                job.run();
-            }
-            self.batch.push_back(Event::last(id, result));
+        self.spend(&Cost::TURN, &self.turns);
+        [&self.readings, &self.blocking_calls, &self.steps].into_iter().for_each(|count| count.set(0));
+        let (clock, has_leftovers) = (&self.simulator.0.clock, !(self.visits.is_empty() && self.finished.is_empty()));
+        let limit = if has_leftovers { Wait::No } else { wait }.timeout().map(|limit| clock.after(nanos(limit)));
+        let (began, mut world) =
+            (clock.now(), self.simulator.wait(self.simulator.world(), Waiting::News(self.key, limit)));
+        if clock.now() > began {
+            self.turns.set(0);
         }
-        self.notified.0.store(false, Ordering::SeqCst);
+        world.step()?;
+        if wait != Wait::No {
+            world = self.stall(world);
+        }
+        let subject = world.chooser.subject("poll", None, "poll phase");
+        let mut world = self.run_jobs(self.pause(world, Kind::Pause, &subject));
+        self.notified.0.store(false, SeqCst);
+        let (visits, finished) = (world.gather(self.key), std::mem::take(&mut world.loops[self.key.slot()].finished));
+        drop(world);
+        let new = Vec::from_iter(
+            visits.into_iter().filter(|new| !has_leftovers || self.visits.iter().all(|old| old.0 != new.0)),
+        );
+        self.visits.extend(new);
+        self.finished.extend(finished);
         Ok(())
     }
 
     fn next_event(&mut self) -> Option<Event> {
-        self.batch.pop_front()
+        while let Some(visit) = self.visits.front_mut() {
+            if let Some(event) = self.simulator.world().visit(self.key, visit) {
+                return Some(event);
+            }
+            self.visits.pop_front();
+        }
+        let Finished { id, outcome, subject, probe } = self.finished.pop_front()?;
+        self.simulator.world().chooser.deliver(&subject, "was reported");
+        probe.into_iter().for_each(|mut probe| probe.started());
+        Some(Event::last(id, self.conclude(outcome)))
     }
 
-    fn close(&mut self, _: IoId) {}
+    fn close(&mut self, io: IoId) {
+        self.simulator.world().close(io.0);
+    }
+
+    fn checkpoint(&mut self, checkpoint: Checkpoint<'_>) -> io::Result<()> {
+        let mut world = self.simulator.world();
+        match checkpoint {
+            Checkpoint::Step => {
+                self.spend(&Cost::STEP, &self.steps);
+                if self.steps.get().is_multiple_of(TIME_SLICE) {
+                    world = self.run_jobs(self.simulator.wait(world, Waiting::Until(0)));
+                }
+            }
+            Checkpoint::Timers => {
+                let subject = world.chooser.subject("pass", None, "timers phase");
+                world = self.pause(world, Kind::Pause, &subject);
+            }
+            Checkpoint::Callback(phase, site) => {
+                let name = if phase == Phase::Poll { "port" } else { Activity::Callback.name_in(phase) };
+                let subject = world.chooser.subject(name, Some(site), name);
+                world = self.run_jobs(self.pause(world, Kind::Pause, &subject));
+                world.chooser.note(&subject, if phase == Phase::Poll { "received" } else { "ran" });
+            }
+            Checkpoint::Posted => world = self.stall(world),
+            Checkpoint::Failed(details) => match &mut world.failure {
+                Some((_, message)) if self.worker.is_none() && !message.contains('\n') => {
+                    *message += &format!("\n{details}")
+                }
+                _ => {}
+            },
+            _ => {}
+        }
+        world.step()
+    }
+}
+
+impl Drop for Simulated {
+    /// The loop has terminated its workers, and they need their turn to end.
+    fn drop(&mut self) {
+        let this = self.simulator.wait(self.simulator.world(), Waiting::Workers(self.key)).remove_loop(self.key);
+        drop(this);
+    }
 }

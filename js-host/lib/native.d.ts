@@ -311,3 +311,11 @@ export function position(): [turn: number, phase: string, entry: number, isJob: 
 /** These write to standard error at once. */
 export function printNote(note: string): void;
 export function printStack(sites: Handle[]): void;
+export function readForDisplay(path: string): string | undefined;
+export function realDirectory(): Word;
+
+// Simulation
+
+/** The time in milliseconds since 1970, or undefined if this is not a simulation. */
+export function simulatedDate(): number | undefined;
+export function simulatedRandom(): number;

@@ -34,10 +34,14 @@ fn load_builtin(ctx: Ctx<'_>, id: String) -> Result<Function<'_>> {
 }
 
 /// A byte-order mark names the encoding, and is dropped.
+pub(crate) fn decode_source(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into()
+}
+
 fn read_source(Text(path): Text) -> OrThrow<String> {
     let read = || phaseloop::fs::blocking::read(&path);
     let bytes = if embed::wants_sites() { embed::with_site(Site::in_script(&path, 1, 1, None), read) } else { read() };
-    OrThrow(bytes.map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into()))
+    OrThrow(bytes.map(|bytes| decode_source(&bytes)))
 }
 
 fn evaluate_script(ctx: Ctx<'_>, Text(source): Text, Text(filename): Text) -> Result<Value<'_>> {

@@ -117,6 +117,10 @@ impl<T> Queue<T> {
         self.0.borrow_mut().pop_front()
     }
 
+    pub(crate) fn peek<R>(&self, look: impl FnOnce(&T) -> R) -> Option<R> {
+        self.0.borrow().front().map(look)
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.0.borrow().len()
     }

@@ -245,9 +245,9 @@ impl EventLoop {
             Context::NONE.run(drive)
         };
         self.core.scheduler().flush();
-        match halt {
-            Some(Halt::Failed(error)) => Err(error),
-            halt => Ok(halt),
+        match (self.core.failure.take(), halt) {
+            (Some(error), _) | (_, Some(Halt::Failed(error))) => Err(error),
+            (_, halt) => Ok(halt),
         }
     }
 }

@@ -38,6 +38,7 @@ mod phase;
 mod remote;
 mod request;
 mod resource;
+mod simulation;
 mod state;
 mod table;
 mod ticks;

@@ -34,6 +34,7 @@ impl Message {
 
 const STOP: u8 = 1;
 const QUESTION: u8 = 2;
+const SIMULATED: u8 = 4;
 
 /// The part of a loop that other threads share.
 pub(crate) struct Mailbox {
@@ -44,7 +45,7 @@ pub(crate) struct Mailbox {
     /// then drops its remote never lets it touch zero.
     holds: AtomicUsize,
     remotes: Mutex<Slab<(Site, Option<Instant>)>>,
-    /// [`STOP`] and [`QUESTION`], so that one load after each callback finds either.
+    /// [`STOP`], [`QUESTION`] and [`SIMULATED`], so that one load after each callback finds any.
     attention: AtomicU8,
     pub(crate) ports: Rung,
     notifier: Waker,
@@ -59,8 +60,9 @@ struct Letters {
 }
 
 impl Mailbox {
-    pub(crate) fn new(notifier: Waker) -> Self {
-        let (letters, has_letters, holds, remotes, attention, ports) = Default::default();
+    pub(crate) fn new(notifier: Waker, is_simulated: bool) -> Self {
+        let (letters, has_letters, holds, remotes, ports) = Default::default();
+        let attention = AtomicU8::new(if is_simulated { SIMULATED } else { 0 });
         Self { letters, has_letters, holds, remotes, attention, ports, notifier }
     }
 
@@ -137,6 +139,9 @@ impl Mailbox {
     }
 
     pub(crate) fn take_questions(&self) -> Vec<Sender<Holders>> {
+        if self.attention.load(Ordering::SeqCst) & QUESTION == 0 {
+            return Vec::new();
+        }
         self.attention.fetch_and(!QUESTION, Ordering::SeqCst);
         std::mem::take(&mut lock(&self.letters).askers)
     }

@@ -12,7 +12,7 @@ use crate::operations::Operations;
 use crate::panic::Panic;
 use crate::phase::Phase;
 use crate::resource::Resource;
-use crate::scheduler::{PhaseScheduler, Wait};
+use crate::scheduler::{Checkpoint, PhaseScheduler, Wait};
 use crate::signal::Dispatcher;
 use crate::stream::PipeStream;
 use crate::table::Table;
@@ -75,6 +75,9 @@ pub(crate) struct Core {
     pub(crate) host_sleeps: Cell<bool>,
 
     pub(crate) watched: Option<Watched>,
+    pub(crate) is_simulated: bool,
+    /// Why a simulator has stopped the run.
+    pub(crate) failure: Cell<Option<io::Error>>,
 
     pub(crate) is_running: Cell<bool>,
     pub(crate) phase: Cell<Phase>,
@@ -88,7 +91,8 @@ pub(crate) struct Core {
 
 impl Core {
     pub(crate) fn new(scheduler: Box<dyn PhaseScheduler>, config: Config) -> io::Result<Rc<Self>> {
-        let mailbox = Arc::new(Mailbox::new(scheduler.notifier()));
+        let is_simulated = scheduler.virtual_clock().is_some();
+        let mailbox = Arc::new(Mailbox::new(scheduler.notifier(), is_simulated));
         let observer =
             config.observer.as_ref().map(|make| make.0(Inspector(mailbox.clone()), scheduler.virtual_clock()));
         let core = Rc::new(Self {
@@ -121,6 +125,8 @@ impl Core {
             threw: Cell::new(false),
             host_sleeps: Cell::new(false),
             watched: observer.transpose()?.map(Watched::new),
+            is_simulated,
+            failure: Cell::new(None),
             is_running: Cell::new(false),
             phase: Cell::new(Phase::Main),
             progress: Progress::default(),
@@ -178,6 +184,7 @@ impl Core {
     pub(crate) fn is_stopping(&self) -> bool {
         self.mailbox.needs_attention() && {
             self.answer_questions();
+            self.checkpoint(Checkpoint::Step);
             self.mailbox.stop_is_requested()
         }
     }
@@ -190,7 +197,7 @@ impl Core {
         });
         let polled = self.scheduler().poll_phase(wait);
         self.tell(|observer| _ = (wait != Wait::No).then(|| observer.wake(Phase::Poll, self.turn.get())));
-        polled
+        polled.map_err(|error| self.explain(error))
     }
 
     /// How long the next poll may sleep.

@@ -9,9 +9,11 @@
 use crate::current;
 use crate::diagnostics::Site;
 use crate::error::during;
+use crate::fs::File;
 use crate::scheduler::Control;
 use crate::stream::{PipeStream, Sides};
 use std::io;
+use std::path::Path;
 
 /// Standard input. It is read, and holds the loop, only while it has a data callback or a task waits for it, and
 /// [`pause`](PipeStream::pause) ends both.
@@ -30,6 +32,15 @@ pub fn stdout() -> io::Result<PipeStream> {
 #[track_caller]
 pub fn stderr() -> io::Result<PipeStream> {
     standard(2, "stderr", Sides::Write)
+}
+
+/// Standard input (0), output (1) or error (2) as a file, for calls that block or that run on the pool.
+#[track_caller]
+pub fn as_file(number: u8) -> io::Result<File> {
+    let (core, name) = (current::get("stdio::as_file"), format!("standard stream {number}"));
+    let opened = core.scheduler().control(Control::OpenStdioFile(number));
+    let io = opened.map_err(|error| during(format_args!("open {name}"), error))?.into_io()?;
+    Ok(File::new(core.id, io, Path::new(&name).into()))
 }
 
 #[track_caller]

@@ -4,7 +4,7 @@ use crate::callback::Callback;
 use crate::diagnostics::Activity;
 use crate::embed::Engine;
 use crate::phase::Phase;
-use crate::scheduler::Wait;
+use crate::scheduler::{Checkpoint, Wait};
 use crate::state::Core;
 use crate::task::MainTask;
 use crate::ticks::Microtask;
@@ -58,6 +58,13 @@ impl Default for Progress {
             is_turning,
             drain_is_overdue,
         }
+    }
+}
+
+impl Core {
+    /// The running code is the loop's own, so a drain that a throw has skipped is not to follow it.
+    pub(crate) fn keep_drain_waiting(&self) {
+        self.threw.set(self.progress.drain_is_overdue.get());
     }
 }
 
@@ -143,6 +150,7 @@ impl Driver<'_> {
         while left.get() > 0 {
             left.update(|left| left - 1);
             if let Some(callback) = next() {
+                self.core.checkpoint(Checkpoint::Callback(self.core.phase.get(), callback.site));
                 callback.run(self.core);
                 threw = self.core.threw.get();
                 self.drain()?;
@@ -236,6 +244,7 @@ impl Driver<'_> {
         let is_new = self.reach(Place::Timers, Phase::Timers) == Some(true);
         if core.timers.borrow().earliest().is_some() || (core.has_engine() && core.timers.borrow().is_armed()) {
             if is_new {
+                core.checkpoint(Checkpoint::Timers);
                 progress.pass_began.set(core.now());
             }
             self.pass(progress.pass_began.get())?;

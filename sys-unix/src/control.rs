@@ -51,10 +51,9 @@ impl<S: AsFd> System<S> {
             }
             Control::File(op) => self.prepare(op)?().map(|finished| self.reply_for(finished)),
             Control::Lookup(host, port) => offload::resolve(host, port).map(Reply::Addresses),
+            Control::OpenStdioFile(number) => self.adopt(standard(number)?, Role::File, watch).map(Reply::Io),
             Control::OpenStdio(number) => {
-                let standard = [rustix::stdio::stdin(), rustix::stdio::stdout(), rustix::stdio::stderr()];
-                let fd = standard.get(usize::from(number)).ok_or_else(bad_id)?.try_clone_to_owned()?;
-                let io = self.adopt(fd, Role::Pipe, watch)?;
+                let io = self.adopt(standard(number)?, Role::Pipe, watch)?;
                 self.attachments.insert(io, Attachment::Standard);
                 Ok(Reply::Io(io))
             }
@@ -132,4 +131,9 @@ impl<S: AsFd> System<S> {
             }
         }
     }
+}
+
+fn standard(number: u8) -> io::Result<OwnedFd> {
+    let all = [rustix::stdio::stdin(), rustix::stdio::stdout(), rustix::stdio::stderr()];
+    all.get(usize::from(number)).ok_or_else(bad_id)?.try_clone_to_owned()
 }

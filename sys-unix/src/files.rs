@@ -9,11 +9,11 @@ use rustix::buffer::spare_capacity;
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_OMIT, utimensat};
 use std::fs::{self, File, FileTimes, Metadata, OpenOptions, Permissions};
 use std::io::{self, Seek, Write};
-use std::os::unix::fs::{DirBuilderExt, FileExt, FileTypeExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::os::unix::fs::{chown, fchown, lchown};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 pub(crate) fn path_call(op: FileOp) -> Blocking {
     Box::new(|| match op {
@@ -53,6 +53,7 @@ fn on_path(op: FileOp) -> io::Result<Reply> {
         FileOp::CreateDirAll(path) => fs::create_dir_all(path).map(done),
         FileOp::RemoveDir(path) => fs::remove_dir(path).map(done),
         FileOp::RemoveDirAll(path) => fs::remove_dir_all(path).map(done),
+        FileOp::SetCurrentDir(path) => std::env::set_current_dir(path).map(done),
         FileOp::RemoveFile(path) => fs::remove_file(path).map(done),
         _ => Err(unsupported("Unix", "this file call")),
     }
@@ -143,34 +144,12 @@ fn list(dir: &Path) -> io::Result<Reply> {
         match entry.file_type() {
             // Removed meanwhile, on a file system that does not list types.
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-            kind => entries.push((entry.file_name(), file_type(kind?))),
+            kind => entries.push((entry.file_name(), FileType::from(kind?))),
         }
     }
     Ok(Reply::Entries(entries))
 }
 
-fn file_type(kind: fs::FileType) -> FileType {
-    match kind {
-        _ if kind.is_file() => FileType::File,
-        _ if kind.is_dir() => FileType::Dir,
-        _ if kind.is_symlink() => FileType::Symlink,
-        _ if kind.is_fifo() => FileType::Fifo,
-        _ if kind.is_socket() => FileType::Socket,
-        _ if kind.is_char_device() => FileType::CharDevice,
-        _ if kind.is_block_device() => FileType::BlockDevice,
-        _ => FileType::Other,
-    }
-}
-
 fn describe(metadata: Metadata) -> Reply {
-    let mut stat = Stat::new(file_type(metadata.file_type()), metadata.len());
-    (stat.mode, stat.uid, stat.gid) = (metadata.mode() & 0o7777, metadata.uid(), metadata.gid());
-    (stat.device, stat.inode, stat.links) = (metadata.dev(), metadata.ino(), metadata.nlink());
-    (stat.blocks, stat.block_size) = (metadata.blocks(), metadata.blksize());
-    stat.modified = metadata.modified().ok();
-    stat.accessed = metadata.accessed().ok();
-    stat.created = metadata.created().ok();
-    let since_epoch = u64::try_from(metadata.ctime()).map(|secs| Duration::new(secs, metadata.ctime_nsec() as u32));
-    stat.changed = since_epoch.ok().and_then(|since_epoch| SystemTime::UNIX_EPOCH.checked_add(since_epoch));
-    Reply::Stat(Box::new(stat))
+    Reply::Stat(Box::new(Stat::from(&metadata)))
 }

@@ -3,12 +3,11 @@
 const { WRAPPER_HEAD, callSites } = require('../internal/stack');
 const { sourceLines } = require('../process/report');
 const native = require('../native');
-const path = require('../path');
 
 /** Of a longer line, only the part around the column is kept. */
 const WIDEST_SOURCE = 160;
 
-const startDirectory = require('../process/directory').cwd();
+const startDirectory = String(native.realDirectory());
 
 /** @typedef {{ handle: object, text: string }} Site */
 /** @type {Map<string, { name: string, lines: string[], sites: Map<string, Site> }>} */
@@ -17,7 +16,7 @@ const files = new Map();
 /** @type {(file: string) => { name: string, lines: string[], sites: Map<string, Site> }} */
 function describeFile(file) {
   const whole = file.startsWith('file:') ? require('../url').fileURLToPath(file) : file;
-  const name = whole.startsWith(`${startDirectory}/`) ? path.relative(startDirectory, whole) : whole;
+  const name = whole.startsWith(`${startDirectory}/`) ? whole.slice(startDirectory.length + 1) : whole;
   return { name, lines: sourceLines(file), sites: new Map() };
 }
 

@@ -5,6 +5,7 @@ const thread = require('./thread');
 /** @type {(main: () => void) => () => void} */
 function setUp(main) {
   require('./globals');
+  if (require('../native').simulatedDate() !== undefined) require('./simulated');
   if (!require('../native').wantsSites() && !thread.options.includes('--explain')) return main;
   const sites = require('../diagnostics/sites');
   sites.followNatives();

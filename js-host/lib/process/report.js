@@ -11,7 +11,7 @@ const WIDEST_EXCERPT = 200;
 function sourceLines(file) {
   try {
     const path = file.startsWith('file:') ? require('../url').fileURLToPath(file) : file;
-    return native.readSource(path).split(/\r\n|[\n\r\u2028\u2029]/);
+    return native.readForDisplay(path).split(/\r\n|[\n\r\u2028\u2029]/);
   } catch {
     return [];
   }

@@ -5,7 +5,7 @@ use crate::callback::Callback;
 use crate::engine::{self, Bytes};
 use phaseloop::embed;
 use phaseloop::worker::{self, Port};
-use rquickjs::{Ctx, Result};
+use rquickjs::{Ctx, Exception, Result};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -71,6 +71,8 @@ fn watch(cell: Bytes<'_>, expected: Bytes<'_>, notified: Callback) -> Option<Han
 }
 
 fn wait(ctx: Ctx<'_>, cell: Bytes<'_>, expected: Bytes<'_>, millis: f64) -> Result<&'static str> {
+    super::simulation::refuse("waiting on shared memory")
+        .map_err(|error| Exception::throw_message(&ctx, &error.to_string()))?;
     let (began, limit) = (Instant::now(), Duration::try_from_secs_f64(millis / 1000.0).unwrap_or(Duration::MAX));
     let Some(waiter) = enlist(&cell, &expected, None) else { return Ok("not-equal") };
     let mut waiting = waiting();

@@ -135,10 +135,8 @@ to_js! {
 fn run_to_end(plan: Plan, input: Option<Word>, millis: Option<u64>, most_bytes: f64, signal: String) -> OrThrow<Ended> {
     or_throw(|| {
         let (signal, ended) = (signal.parse()?, Rc::new(RefCell::new(Ended::default())));
-        // A simulation has no children, and must not be got round by another loop.
-        let backend = phaseloop::backend_name().replace("polling", "kqueue").parse()?;
         let mut outcome = Ok(());
-        phaseloop::Builder::new().backend(backend).build()?.run(|| {
+        phaseloop::run(|| {
             let limits = Limits { time: millis.map(Duration::from_millis), bytes: most_bytes as usize, signal };
             outcome = plan.spawn().map(|started| supervise(started, input, &limits, &ended));
         })?;

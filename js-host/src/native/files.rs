@@ -15,7 +15,7 @@ use rquickjs::convert::List;
 use slab::Slab;
 use std::cell::RefCell;
 use std::io;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
@@ -25,11 +25,8 @@ const FIRST_NUMBER: usize = 3;
 pub(super) type Table = RefCell<Slab<File>>;
 
 pub(super) fn file(number: usize) -> io::Result<File> {
-    let standard = |stream: &dyn AsFd| File::from_fd(stream.as_fd().try_clone_to_owned()?);
     match number {
-        0 => standard(&io::stdin()),
-        1 => standard(&io::stdout()),
-        2 => standard(&io::stderr()),
+        ..FIRST_NUMBER => phaseloop::stdio::as_file(number as u8),
         _ => Ok(Host::current().state.files.borrow().get(number - FIRST_NUMBER).ok_or(Errno::EBADF)?.clone()),
     }
 }

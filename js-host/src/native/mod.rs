@@ -11,6 +11,7 @@ mod handle;
 mod ports;
 mod process;
 mod scheduling;
+mod simulation;
 mod sites;
 mod sockets;
 mod stream;
@@ -23,7 +24,8 @@ mod values;
 pub(crate) use convert::{Js, OrThrow, Text, ToJs};
 pub(crate) use failure::Failure;
 pub(crate) use handle::Handle;
-pub(crate) use ports::Message;
+pub(crate) use ports::{Message, forget_threads};
+pub(crate) use simulation::REFUSED;
 pub(crate) use tally::Tally;
 
 use crate::{engine, modules};
@@ -51,6 +53,7 @@ pub(crate) fn exports<'js>(ctx: &Ctx<'js>) -> Result<Object<'js>> {
         ports::install,
         process::install,
         scheduling::install,
+        simulation::install,
         sites::install,
         sockets::install,
         stream::install,
@@ -67,7 +70,12 @@ pub(crate) struct Exports<'js>(Object<'js>);
 
 impl<'js> Exports<'js> {
     pub(crate) fn add<P>(&self, name: &str, function: impl IntoJsFunc<'js, P> + 'js) -> Result<()> {
-        self.0.set(name, Function::new(self.0.ctx().clone(), UnlessStopped(function))?)
+        self.add_unseen(name, UnlessStopped(function))
+    }
+
+    /// For a function that only diagnostics call. A simulation does not count it as a step, so they change no run.
+    fn add_unseen<P>(&self, name: &str, function: impl IntoJsFunc<'js, P> + 'js) -> Result<()> {
+        self.0.set(name, Function::new(self.0.ctx().clone(), function)?)
     }
 }
 

@@ -15,6 +15,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 const STACK_SIZE: usize = 8 << 20;
 
+static LAST_THREAD_ID: AtomicU32 = AtomicU32::new(0);
+
 type PortHandle = Handle<Port<Message>>;
 
 /// To a script, a pair of a plain value and the ports that travel with it.
@@ -52,14 +54,17 @@ pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
     exports.add("refPort", |port: PortHandle, referenced| port.set_ref(referenced))?;
     exports.add("closePort", |port: PortHandle| port.close())?;
 
-    exports.add("nextThreadId", || {
-        static LAST: AtomicU32 = AtomicU32::new(0);
-        LAST.fetch_add(1, Ordering::Relaxed) + 1
-    })?;
+    exports.add("nextThreadId", || LAST_THREAD_ID.fetch_add(1, Ordering::Relaxed) + 1)?;
     exports.add("startWorker", |settings: Message, exited: Callback| or_throw(|| start_worker(settings, exited)))?;
     exports.add("workerPort", |worker: Handle<Worker<Message>>| Handle::new(worker.port().clone()))?;
     exports.add("refWorker", |worker: Handle<Worker<Message>>, referenced| worker.set_ref(referenced))?;
     exports.add("terminate", |worker: Handle<Worker<Message>>| worker.terminate())
+}
+
+/// For a fresh run in the same process, once all threads have ended.
+pub(crate) fn forget_threads() {
+    LAST_THREAD_ID.store(0, Ordering::Relaxed);
+    sharing::forget();
 }
 
 fn start_worker(settings: Message, exited: Callback) -> std::io::Result<Handle<Worker<Message>>> {

@@ -1,7 +1,7 @@
 //! This process: its end, its signals and its surroundings.
 
 use super::convert::{OrThrow, Word, or_throw};
-use super::{Exports, Handle};
+use super::{Exports, Handle, simulation};
 use crate::callback::Callback;
 use crate::engine;
 use nix::sys::resource::{UsageWho, getrusage};
@@ -9,6 +9,7 @@ use nix::sys::signal as system_signal;
 use nix::sys::stat::{Mode, umask};
 use nix::sys::time::TimeValLike;
 use nix::unistd::{self, Pid};
+use phaseloop::fs::blocking;
 use phaseloop::signal::{self, Signals};
 use rquickjs::convert::List;
 use rquickjs::{Ctx, Result};
@@ -40,8 +41,8 @@ pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
         vec![unistd::getuid().into(), unistd::geteuid().into(), unistd::getgid().into(), unistd::getegid().into()]
     })?;
     exports.add("executable", || OrThrow(env::current_exe()))?;
-    exports.add("cwd", || OrThrow(env::current_dir()))?;
-    exports.add("chdir", |dir: Word| OrThrow(env::set_current_dir(dir)))?;
+    exports.add("cwd", || OrThrow(blocking::canonicalize(".")))?;
+    exports.add("chdir", |dir: Word| OrThrow(blocking::set_current_dir(dir)))?;
     exports.add("umask", |mask: u16| umask(Mode::from_bits_truncate(mask.into())).bits())?;
     exports.add("environment", || {
         let text = |word: std::ffi::OsString| word.to_string_lossy().into_owned();
@@ -59,7 +60,8 @@ fn kill(pid: i32, number: i32) -> OrThrow<()> {
         let signal = (number != 0).then(|| system_signal::Signal::try_from(number)).transpose()?;
         match (u32::try_from(pid), signal) {
             (Ok(pid @ 1..), Some(signal)) => phaseloop::process::kill(pid, signal.as_str().parse()?),
-            _ => Ok(system_signal::kill(Pid::from_raw(pid), signal)?),
+            _ => simulation::refuse("other processes")
+                .and_then(|()| Ok(system_signal::kill(Pid::from_raw(pid), signal)?)),
         }
     })
 }

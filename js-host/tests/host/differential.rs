@@ -1,10 +1,11 @@
 //! Generated scripts, on Node 24 and on the host.
 
 use crate::program::{Program, programs};
-use crate::rig::{Ran, host_on, is_available, run, skip};
+use crate::rig::{Ran, host_on, is_available, run, skip, within};
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 use std::{env, fs, thread};
 
 /// The scripts spend much of their time asleep.
@@ -38,7 +39,11 @@ fn compare(program: &Program, backends: &[&str]) -> Result<(), TestCaseError> {
     let script = dir.path().join(if program.is_module { "program.mjs" } else { "program.cjs" });
     fs::write(&script, program.source())?;
     let outcome = |Ran { stdout, status, .. }| (stdout.replace('\n', ", "), status);
-    let expected = outcome(run(Command::new("node").arg(&script).stdout(Stdio::piped()).stderr(Stdio::piped())));
+    let mut node = Command::new("node");
+    let on_node =
+        within(Duration::from_secs(15), node.arg(&script).stdout(Stdio::piped()).stderr(Stdio::piped()), |_| ());
+    // It does with a few scripts that throw between two immediates and clear the second, so there is nothing to compare.
+    let expected = outcome(on_node.ok_or_else(|| (eprintln!("Node hangs"), TestCaseError::reject("Node hangs")).1)?);
     prop_assert!(expected.0.starts_with("main"), "the script did not run");
     for backend in backends {
         prop_assert_eq!(&expected, &outcome(run(&mut host_on(backend, &script))), "Node, and the host on {}", backend);

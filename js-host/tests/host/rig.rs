@@ -69,18 +69,22 @@ pub(crate) fn run(command: &mut Command) -> Ran {
 
 /// Lets `talk` use the child's streams, and collects what is left in them. A child that hangs is killed.
 pub(crate) fn converse(command: &mut Command, talk: impl FnOnce(&mut Child)) -> Ran {
+    within(TIME_LIMIT, command, talk).unwrap_or_else(|| panic!("{command:?} hangs"))
+}
+
+pub(crate) fn within(limit: Duration, command: &mut Command, talk: impl FnOnce(&mut Child)) -> Option<Ran> {
     let mut child = command.spawn().unwrap();
     let (pid, (still_running, ended)) = (Pid::from_raw(child.id() as i32), mpsc::channel::<()>());
     let killer = thread::spawn(move || {
-        ended.recv_timeout(TIME_LIMIT) == Err(RecvTimeoutError::Timeout) && kill(pid, SIGKILL).is_ok()
+        ended.recv_timeout(limit) == Err(RecvTimeoutError::Timeout) && kill(pid, SIGKILL).is_ok()
     });
     talk(&mut child);
     let output = child.wait_with_output().unwrap();
     drop(still_running);
-    assert!(!killer.join().unwrap(), "{command:?} hangs");
+    let was_killed = killer.join().unwrap();
     let text = |bytes| String::from_utf8_lossy(bytes).into();
     let status = output.status.code().or(output.status.signal().map(|signal| 128 + signal)).unwrap();
-    Ran { stdout: text(&output.stdout), stderr: text(&output.stderr), status }
+    (!was_killed).then(|| Ran { stdout: text(&output.stdout), stderr: text(&output.stderr), status })
 }
 
 /// The file lasts as long as the directory.

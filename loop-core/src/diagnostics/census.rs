@@ -95,7 +95,7 @@ impl Core {
         }
     }
 
-    fn holders(&self) -> Holders {
+    pub(crate) fn holders(&self) -> Holders {
         let now = self.birth_time();
         let holder = |kind, details, born: Option<Instant>, site: Site| Holder {
             kind,
@@ -106,8 +106,10 @@ impl Core {
         let birth =
             |born| self.watched.as_ref().and_then(|watched| watched.births.borrow().get(&born).cloned()).unzip();
 
-        let mut holders = Vec::new();
-        for (slot, site, details) in self.timers.borrow().holders(self.now()) {
+        // Reading a simulator's own clock would move it.
+        let clock = self.scheduler().virtual_clock();
+        let (clock, mut holders) = (clock.map_or_else(|| self.now(), |clock| clock()), Vec::new());
+        for (slot, site, details) in self.timers.borrow().holders(clock) {
             holders.push(holder(HolderKind::Timer, details, birth(Born::Timer(slot)).0, site));
         }
         for site in self.immediates.borrow().holders() {

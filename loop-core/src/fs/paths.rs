@@ -38,6 +38,11 @@ macro_rules! path_calls {
 }
 
 path_calls! {
+    /// Changes the working directory of the process, or of the simulated world. [`canonicalize`] of `.` gives it.
+    fn set_current_dir(path: impl AsRef<Path>) -> () {
+        Call::new("change to", path, FileOp::SetCurrentDir, |reply, _| reply.into_done())
+    }
+
     /// Reads a whole file.
     fn read(path: impl AsRef<Path>) -> Vec<u8> {
         Call::new("read", path, FileOp::Read, |reply, _| reply.into_bytes())

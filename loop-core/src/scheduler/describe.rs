@@ -41,6 +41,7 @@ impl fmt::Display for FileOp {
             Self::CreateDir(path, _) | Self::CreateDirAll(path) => ("create_dir", path),
             Self::RemoveDir(path) | Self::RemoveDirAll(path) => ("remove_dir", path),
             Self::RemoveFile(path) => ("remove_file", path),
+            Self::SetCurrentDir(path) => ("set_current_dir", path),
             Self::Open(path, _) => ("open", path),
             Self::On(_, op) => return write!(f, "{} of an open file", op.name()),
         };

@@ -1,7 +1,7 @@
 //! The file calls that a scheduler carries out.
 
 use super::IoId;
-use crate::fs::{Access, FileType};
+use crate::fs::Access;
 use std::io::SeekFrom;
 use std::path::Path;
 use std::sync::Arc;
@@ -58,6 +58,8 @@ pub enum FileOp {
     RemoveDirAll(Arc<Path>),
     /// `Done`.
     RemoveFile(Arc<Path>),
+    /// Changes the working directory of the process: `Done`.
+    SetCurrentDir(Arc<Path>),
     /// `Io`.
     Open(Arc<Path>, OpenFlags),
     /// A call on an open file.
@@ -111,62 +113,5 @@ impl OpenFlags {
     /// Whether the file is opened for nothing but reading.
     pub fn is_read_only(self) -> bool {
         self == Self { read: true, ..Self::default() }
-    }
-}
-
-/// What a scheduler knows about a file. Users see it as [`Metadata`](crate::fs::Metadata).
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Stat {
-    /// What the file is.
-    pub file_type: FileType,
-    /// Its size in bytes.
-    pub len: u64,
-    /// Its Unix permission bits.
-    pub mode: u32,
-    /// When its content last changed, if known.
-    pub modified: Option<SystemTime>,
-    /// When it was last read, if known.
-    pub accessed: Option<SystemTime>,
-    /// When it was created, if known.
-    pub created: Option<SystemTime>,
-    /// When its content or its metadata last changed, if known.
-    pub changed: Option<SystemTime>,
-    /// The device that it is on.
-    pub device: u64,
-    /// Its number on that device.
-    pub inode: u64,
-    /// How many names it has.
-    pub links: u64,
-    /// Its owner.
-    pub uid: u32,
-    /// Its group.
-    pub gid: u32,
-    /// How many units of 512 bytes it takes up.
-    pub blocks: u64,
-    /// The best size for a read or a write.
-    pub block_size: u64,
-}
-
-impl Stat {
-    /// A file that its owner may read and write, with no known times.
-    pub fn new(file_type: FileType, len: u64) -> Self {
-        let [modified, accessed, created, changed] = [None; 4];
-        Self {
-            file_type,
-            len,
-            mode: 0o644,
-            modified,
-            accessed,
-            created,
-            changed,
-            device: 0,
-            inode: 0,
-            links: 1,
-            uid: 0,
-            gid: 0,
-            blocks: len.div_ceil(512),
-            block_size: 4096,
-        }
     }
 }

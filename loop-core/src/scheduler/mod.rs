@@ -2,24 +2,28 @@
 //!
 //! A backend decides how the phases meet the operating system. The loop alone fixes their order.
 
+mod checkpoint;
 mod describe;
 mod file;
 mod op;
 mod program;
 mod reply;
 mod socket;
+mod stat;
 
 pub use crate::diagnostics::{Clock, Probe};
 pub use crate::job::Job;
 pub use crate::table::{Key, Table};
 pub use crate::worker::start::WorkerStart;
-pub use file::{FileOp, OpenFileOp, OpenFlags, Stat};
+pub use checkpoint::Checkpoint;
+pub use file::{FileOp, OpenFileOp, OpenFlags};
 #[cfg(unix)]
 pub use op::Role;
 pub use op::{Control, Direction, IoId, Label, Op, OpId};
 pub use program::{Program, Spawned};
 pub use reply::{Event, Reply};
 pub use socket::{Endpoint, Lookup, Resolver, SocketOption, SocketQuery};
+pub use stat::Stat;
 
 use crate::time::Instant;
 use std::io::{self, IoSlice};
@@ -40,6 +44,11 @@ pub trait PhaseScheduler: 'static {
     /// The clock for diagnostics, if time is virtual.
     fn virtual_clock(&self) -> Option<Clock> {
         None
+    }
+
+    /// Called only if there is a [`virtual_clock`](Self::virtual_clock). An error ends the run.
+    fn checkpoint(&mut self, _: Checkpoint<'_>) -> io::Result<()> {
+        Ok(())
     }
 
     /// A waker that ends the current or the next wait. It works from any thread, and does no harm once the

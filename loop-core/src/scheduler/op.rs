@@ -138,6 +138,8 @@ pub enum Control<'a> {
     Lookup(&'a str, u16),
     /// Opens standard input (0), output (1) or error (2) as a stream: `Io`. Closing it leaves the original open.
     OpenStdio(u8),
+    /// The same, as a file: `Io`.
+    OpenStdioFile(u8),
     /// Whether a stream is a terminal: `Bool`.
     IsTerminal(IoId),
     /// Starts a process: `Child`. If it is closed before it is reaped, the scheduler reaps it in time.

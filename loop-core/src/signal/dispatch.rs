@@ -91,6 +91,7 @@ impl Dispatcher {
                 core.last_in_poll.push(Core::callback_with(site, move |core| core.signals.emit(core, signal)));
             }
             core.scheduler().recycle(bytes);
+            core.keep_drain_waiting();
         }));
         self.caught.set(Some(io));
         Ok(io)

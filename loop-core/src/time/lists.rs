@@ -23,6 +23,8 @@ pub(crate) struct TimerLists {
     /// When Node's one system timer would fire. Clearing does not move it, and a drain follows it even if no timer is
     /// left. That shows only after a script has thrown.
     armed: Option<Instant>,
+    /// The timeout whose callback is running, its delay and whether it is referenced. Clearing it can still drop its list.
+    pub(super) firing: Option<(Key, u64, bool)>,
 }
 
 #[derive(Clone, Copy)]
@@ -47,7 +49,7 @@ pub(crate) struct Entry {
     pub(super) action: Option<Action>,
     pub(super) site: Site,
     pub(super) referenced: bool,
-    delay_ms: u64,
+    pub(super) delay_ms: u64,
     deadline: Instant,
     /// These three are slots. A running interval is in no list.
     list: u32,
@@ -105,6 +107,8 @@ impl TimerLists {
         if let Some(entry) = self.timers.get_mut(timer) {
             let was_referenced = std::mem::replace(&mut entry.referenced, referenced);
             self.referenced = self.referenced + usize::from(referenced) - usize::from(was_referenced);
+        } else if let Some(firing) = self.firing.as_mut().filter(|(firing, ..)| *firing == timer) {
+            firing.2 = referenced;
         }
     }
 
@@ -119,14 +123,16 @@ impl TimerLists {
 
     /// Like [`remove`](Self::remove), but a list that a referenced timer leaves empty goes with it.
     pub(super) fn clear(&mut self, timer: Key) -> Option<Entry> {
-        let entry = self.remove(timer)?;
-        if entry.referenced
-            && let Some(&list) = self.by_delay.get(&entry.delay_ms)
+        let entry = self.remove(timer);
+        let cleared = entry.as_ref().map(|entry| (timer, entry.delay_ms, entry.referenced));
+        let (_, delay_ms, referenced) = cleared.or_else(|| self.firing.take_if(|(firing, ..)| *firing == timer))?;
+        if referenced
+            && let Some(&list) = self.by_delay.get(&delay_ms)
             && self.lists[list.0.slot()].first == NONE
         {
             self.remove_list(list);
         }
-        Some(entry)
+        entry
     }
 
     /// The list that a pass at `now` serves next.

@@ -5,6 +5,8 @@ use super::round_up_to_millis;
 use crate::context::Context;
 use crate::current::{self, LoopId};
 use crate::diagnostics::{Activity, Born, Site};
+use crate::phase::Phase;
+use crate::scheduler::Checkpoint;
 use crate::state::Core;
 use crate::table::Key;
 use phaseloop_inline_fn::InlineFn;
@@ -94,14 +96,16 @@ impl Core {
         let (site, Some(action)) = (entry.site, entry.action.take()) else { return };
         match action {
             Action::Repeat(_) => timers.unlink(key),
-            _ => drop(timers.remove(key)),
+            _ => timers.firing = timers.remove(key).map(|entry| (key, entry.delay_ms, entry.referenced)),
         }
         drop(timers);
+        self.checkpoint(Checkpoint::Callback(Phase::Timers, site));
         match action {
             Action::Once(f) => self.guard(site, || f.call(())),
             Action::Wake(waker) => self.guard_as(Activity::Cleanup, site, || waker.wake()),
             Action::Repeat(f) => self.repeat(key, site, f),
         }
+        self.timers.borrow_mut().firing = None;
     }
 
     fn repeat(&self, key: Key, site: Site, mut f: Box<dyn FnMut(Timer)>) {

@@ -6,6 +6,8 @@ use super::rounds::Visited;
 use crate::callback::{Callback, Hook, Sited};
 use crate::diagnostics::Subject;
 use crate::lifecycle::KeepAlive;
+use crate::phase::Phase;
+use crate::scheduler::Checkpoint;
 use crate::state::Core;
 use crate::task::Waiters;
 use crate::time::Instant;
@@ -111,6 +113,7 @@ impl<Out: 'static, In: 'static> Visited for Listening<Out, In> {
     fn deliver_one(&self, core: &Core) -> bool {
         let Some(port) = self.kept.borrow().clone() else { return false };
         let Some(message) = port.0.take() else { return false };
+        core.checkpoint(Checkpoint::Callback(Phase::Poll, self.side.site));
         self.on_message.call(core, |f| f(&port, message));
         if self.is_detached.get() {
             self.on_message.clear();

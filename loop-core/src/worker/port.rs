@@ -8,6 +8,7 @@ use crate::diagnostics::{Site, Subject};
 use crate::error::{closed, invalid};
 use crate::lifecycle::KeepAlive;
 use crate::request::Request;
+use crate::scheduler::Checkpoint;
 use crate::state::Core;
 use crate::task::budgeted;
 use futures_core::Stream;
@@ -63,7 +64,9 @@ impl<Out: 'static, In: 'static> Port<Out, In> {
     /// Posts a message, or gives it back. Messages keep their order, and wait for a listener.
     #[inline]
     pub fn post(&self, message: Out) -> Result<(), PostError<Out>> {
-        self.0.post(message)
+        self.0.post(message)?;
+        current::try_get().into_iter().for_each(|core| core.checkpoint(Checkpoint::Posted));
+        Ok(())
     }
 
     /// Posts a message once there is room, and holds the loop until then. Cancelling this drops the message.

@@ -2,10 +2,9 @@
 
 use crate::mailbox::lock;
 use crate::state::Core;
-use rustc_hash::FxHashMap;
 use std::any::Any;
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Mutex;
@@ -60,7 +59,8 @@ impl Rung {
 
 #[derive(Default)]
 pub(crate) struct Ports {
-    pub(super) by_number: RefCell<FxHashMap<u64, Rc<dyn Visited>>>,
+    /// Sorted, so that they are dropped in the same order in every run.
+    pub(super) by_number: RefCell<BTreeMap<u64, Rc<dyn Visited>>>,
     /// The range of numbers that this round has yet to visit. Ports that are made meanwhile are outside it.
     unvisited: Cell<(u64, u64)>,
     /// The port that is being visited, and how many more messages it may deliver.

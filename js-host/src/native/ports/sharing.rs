@@ -35,6 +35,11 @@ pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
     exports.add("shareAgain", share_again)
 }
 
+pub(super) fn forget() {
+    lock(&MEMBERS).clear();
+    lock(&ENVIRONMENTS).clear();
+}
+
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

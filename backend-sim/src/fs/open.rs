@@ -1,0 +1,112 @@
+//! Calls on an open file.
+
+use super::tree::{Content, Inode, Tree};
+use super::{UMASK, change};
+use crate::errno;
+use phaseloop_core::scheduler::{OpenFileOp, OpenFlags, Reply, unsupported};
+use std::io::{self, SeekFrom};
+use std::path::Path;
+use std::time::SystemTime;
+
+pub(crate) struct OpenFile {
+    pub(super) inode: Inode,
+    flags: OpenFlags,
+    position: u64,
+}
+
+impl Tree {
+    pub(crate) fn open(&mut self, path: &Path, flags: OpenFlags, now: SystemTime) -> io::Result<OpenFile> {
+        let OpenFlags { read, write, append, truncate, create, create_new, mode, custom_flags, .. } = flags;
+        let has = |flag| custom_flags & flag != 0;
+        let writes = write || append;
+        let is_coherent =
+            if writes { !(append && truncate) || create_new } else { read && !(truncate || create || create_new) };
+        if !is_coherent {
+            return Err(errno(libc::EINVAL));
+        }
+        let is_new = create_new || has(libc::O_EXCL) && (create || has(libc::O_CREAT));
+        let place = self.find(path, !is_new && !has(libc::O_NOFOLLOW))?;
+        let inode = if is_new || (create || has(libc::O_CREAT)) && place.found.is_none() {
+            self.create(&place, Content::File(Vec::new()), mode.unwrap_or(0o666) & !UMASK, now)?
+        } else {
+            place.existing()?
+        };
+        match &self.nodes[inode].content {
+            Content::Symlink(_) => return Err(errno(libc::ELOOP)),
+            Content::Dir(_) if writes => return Err(errno(libc::EISDIR)),
+            Content::Dir(_) => {}
+            _ if has(libc::O_DIRECTORY) => return Err(errno(libc::ENOTDIR)),
+            Content::Socket(_) => return Err(errno(libc::ENXIO)),
+            Content::Special(path) if path == "/dev/null" || (path == "/dev/full" && !read) => {}
+            Content::Special(_) => return Err(unsupported(crate::NAME, "devices or named pipes")),
+            Content::File(_) if truncate || has(libc::O_TRUNC) => drop(self.resize(inode, 0, now)?),
+            Content::File(_) => {}
+        }
+        let mut flags = flags;
+        flags.append |= has(libc::O_APPEND);
+        Ok(OpenFile { inode, flags, position: 0 })
+    }
+
+    pub(crate) fn on_open(&mut self, file: &mut OpenFile, op: OpenFileOp, now: SystemTime) -> io::Result<Reply> {
+        let (inode, writes) = (file.inode, file.flags.write || file.flags.append);
+        match op {
+            OpenFileOp::Read(..) if !file.flags.read => return Err(errno(libc::EBADF)),
+            OpenFileOp::Write(..) if !writes => return Err(errno(libc::EBADF)),
+            OpenFileOp::SetLen(_) if !writes => return Err(errno(libc::EINVAL)),
+            OpenFileOp::Read(offset, len) => return self.read(file, offset, len).map(Reply::Bytes),
+            OpenFileOp::Write(offset, data) => {
+                return self.write(file, offset, &data, now).map(|()| Reply::Sent { count: data.len(), data });
+            }
+            OpenFileOp::Seek(to) => {
+                let position = match to {
+                    SeekFrom::Start(position) => Some(position),
+                    SeekFrom::Current(by) => file.position.checked_add_signed(by),
+                    SeekFrom::End(by) => self.nodes[inode].stat.len.checked_add_signed(by),
+                };
+                file.position = position.filter(|&at| at <= i64::MAX as u64).ok_or_else(|| errno(libc::EINVAL))?;
+                return Ok(Reply::Number(file.position));
+            }
+            OpenFileOp::Metadata => return Ok(Reply::Stat(self.nodes[inode].stat.clone().into())),
+            OpenFileOp::SetLen(len) => drop(self.resize(inode, len, now)?),
+            OpenFileOp::SyncAll | OpenFileOp::SyncData | OpenFileOp::Close => {}
+            op => change(&mut self.nodes[inode].stat, op, now)?,
+        }
+        Ok(Reply::Done)
+    }
+
+    pub(super) fn read(&mut self, file: &mut OpenFile, offset: Option<u64>, len: usize) -> io::Result<Vec<u8>> {
+        if len > isize::MAX as usize {
+            return Err(io::ErrorKind::OutOfMemory.into());
+        } else if let Content::Special(_) = self.nodes[file.inode].content {
+            return Ok(Vec::new());
+        }
+        let start = usize::try_from(offset.unwrap_or(file.position)).unwrap_or(usize::MAX);
+        let rest = self.data(file.inode)?.get(start..).unwrap_or_default();
+        let data = rest[..len.min(rest.len())].to_vec();
+        file.position += if offset.is_none() { data.len() as u64 } else { 0 };
+        Ok(data)
+    }
+
+    /// On a full disk it writes what fits, and fails.
+    pub(super) fn write(
+        &mut self,
+        file: &mut OpenFile,
+        offset: Option<u64>,
+        data: &[u8],
+        now: SystemTime,
+    ) -> io::Result<()> {
+        let node = &self.nodes[file.inode];
+        match &node.content {
+            Content::Special(path) if path == "/dev/full" => return Err(errno(libc::ENOSPC)),
+            Content::File(_) if !data.is_empty() => {}
+            _ => return Ok(()),
+        }
+        let start = if file.flags.append { node.stat.len } else { offset.unwrap_or(file.position) };
+        let room = self.space.map_or(u64::MAX, |space| (node.stat.len + space).saturating_sub(start));
+        let fitting = &data[..room.min(data.len() as u64) as usize];
+        let end = start + fitting.len() as u64;
+        self.resize(file.inode, end.max(node.stat.len), now)?[start as usize..end as usize].copy_from_slice(fitting);
+        file.position = if offset.is_none() { end } else { file.position };
+        if fitting.len() < data.len() { Err(errno(libc::ENOSPC)) } else { Ok(()) }
+    }
+}

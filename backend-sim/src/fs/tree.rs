@@ -1,0 +1,239 @@
+//! The files of a world. Real ones show through until they are changed, and each change stays in memory.
+
+use crate::errno;
+use phaseloop_core::fs::FileType;
+use phaseloop_core::scheduler::{Key, Stat};
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
+
+/// As on Linux.
+const MOST_LINKS: u32 = 40;
+const LONGEST_NAME: usize = 255;
+
+/// A file is held whole in memory.
+pub(super) const LARGEST_FILE: u64 = 1 << 30;
+
+const ROOT: Inode = 0;
+
+/// A place in the list of nodes.
+pub(super) type Inode = usize;
+
+#[derive(Default)]
+pub(crate) struct Tree {
+    pub(super) nodes: Vec<Node>,
+    /// The real one until it is first needed.
+    pub(super) current_dir: Option<PathBuf>,
+    /// How many more bytes the disk takes, if there is a limit.
+    pub(crate) space: Option<u64>,
+}
+
+pub(super) struct Node {
+    pub(super) stat: Stat,
+    pub(super) content: Content,
+    /// Where the content is, until it has been loaded.
+    real: Option<PathBuf>,
+}
+
+pub(super) enum Content {
+    File(Vec<u8>),
+    /// `None` hides a real entry.
+    Dir(BTreeMap<OsString, Option<Inode>>),
+    Symlink(PathBuf),
+    /// The socket that was bound here, if one of this world was.
+    Socket(Option<Key>),
+    /// A device or a named pipe, by its real path.
+    Special(PathBuf),
+}
+
+/// Where a path leads.
+pub(super) struct Place {
+    /// With no links or dots.
+    pub(super) path: PathBuf,
+    /// The directory that has, or would have, the last name. `None` if the path ends in a dot or is the root.
+    pub(super) dir: Option<Inode>,
+    pub(super) found: Option<Inode>,
+}
+
+impl Place {
+    pub(super) fn existing(&self) -> io::Result<Inode> {
+        self.found.ok_or_else(|| errno(libc::ENOENT))
+    }
+}
+
+impl Tree {
+    /// Follows each link on the way, and the last one too if asked to.
+    pub(super) fn find(&mut self, path: &Path, follows_last: bool) -> io::Result<Place> {
+        let bytes = path.as_os_str().as_encoded_bytes();
+        if bytes.contains(&0) {
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "the path contains a zero byte"));
+        } else if bytes.is_empty() {
+            return Err(errno(libc::ENOENT));
+        } else if self.nodes.is_empty() {
+            self.import("/".into())?;
+        }
+        let whole = match &self.current_dir {
+            _ if path.is_absolute() => path.into(),
+            Some(dir) => dir.join(path),
+            None => self.current_dir.insert(std::env::current_dir()?).join(path),
+        };
+        let must_be_dir = bytes.ends_with(b"/") || bytes.ends_with(b"/.");
+        let place = self.walk(&whole, follows_last || must_be_dir)?;
+        match place.found {
+            Some(found) if must_be_dir && !self.is_dir(found) => Err(errno(libc::ENOTDIR)),
+            _ => Ok(place),
+        }
+    }
+
+    fn walk(&mut self, path: &Path, follows_last: bool) -> io::Result<Place> {
+        let (mut rest, mut links) = (path.to_owned(), 0);
+        let (mut reached, mut trail) = (PathBuf::from("/"), vec![ROOT]);
+        'rest: loop {
+            let mut components = rest.components();
+            while let Some(component) = components.next() {
+                let (dir, is_last) = (trail[trail.len() - 1], components.as_path().as_os_str().is_empty());
+                match component {
+                    Component::RootDir => (reached, trail) = ("/".into(), vec![ROOT]),
+                    Component::ParentDir if reached.pop() => drop(trail.pop()),
+                    Component::Normal(name) => {
+                        let found = self.child(dir, name)?;
+                        if let Some(Content::Symlink(target)) = found.map(|found| &self.nodes[found].content)
+                            && (follows_last || !is_last)
+                        {
+                            links += 1;
+                            rest = if links > MOST_LINKS { Err(errno(libc::ELOOP))? } else { target.join(components) };
+                            continue 'rest;
+                        }
+                        reached.push(name);
+                        match found {
+                            _ if is_last => return Ok(Place { path: reached, dir: Some(dir), found }),
+                            Some(found) if self.is_dir(found) => trail.push(found),
+                            _ => return Err(errno(if found.is_some() { libc::ENOTDIR } else { libc::ENOENT })),
+                        }
+                    }
+                    _ => {}
+                }
+            }
+            return Ok(Place { path: reached, dir: None, found: trail.last().copied() });
+        }
+    }
+
+    pub(super) fn is_dir(&self, inode: Inode) -> bool {
+        matches!(self.nodes[inode].content, Content::Dir(_))
+    }
+
+    fn entries(&mut self, dir: Inode) -> io::Result<&mut BTreeMap<OsString, Option<Inode>>> {
+        if let Content::Dir(entries) = &mut self.nodes[dir].content { Ok(entries) } else { Err(errno(libc::ENOTDIR)) }
+    }
+
+    fn child(&mut self, dir: Inode, name: &OsStr) -> io::Result<Option<Inode>> {
+        if let Some(&known) = self.entries(dir)?.get(name) {
+            return Ok(known);
+        } else if name.len() > LONGEST_NAME {
+            return Err(errno(libc::ENAMETOOLONG));
+        }
+        let Some(real) = self.nodes[dir].real.as_ref().map(|real| real.join(name)) else { return Ok(None) };
+        let found = match self.import(real) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            imported => Some(imported?),
+        };
+        self.entries(dir)?.insert(name.into(), found);
+        Ok(found)
+    }
+
+    /// All that a directory holds, by name.
+    pub(super) fn list(&mut self, dir: Inode) -> io::Result<Vec<(OsString, Inode)>> {
+        self.entries(dir)?;
+        if let Some(real) = self.nodes[dir].real.clone() {
+            for entry in std::fs::read_dir(real)? {
+                self.child(dir, &entry?.file_name())?;
+            }
+            self.nodes[dir].real = None;
+        }
+        Ok(self.entries(dir)?.iter().filter_map(|(name, &inode)| Some((name.clone(), inode?))).collect())
+    }
+
+    fn import(&mut self, real: PathBuf) -> io::Result<Inode> {
+        let stat = Stat::from(&std::fs::symlink_metadata(&real)?);
+        let content = match stat.file_type {
+            FileType::File => Content::File(Vec::new()),
+            FileType::Dir => Content::Dir(BTreeMap::new()),
+            FileType::Symlink => Content::Symlink(std::fs::read_link(&real)?),
+            FileType::Socket => Content::Socket(None),
+            _ => Content::Special(real.clone()),
+        };
+        self.nodes.push(Node { stat, content, real: Some(real) });
+        Ok(self.nodes.len() - 1)
+    }
+
+    /// Makes a node at a place that has none.
+    pub(super) fn create(&mut self, place: &Place, content: Content, mode: u32, now: SystemTime) -> io::Result<Inode> {
+        let (None, Some(dir), inode) = (place.found, place.dir, self.nodes.len()) else {
+            return Err(errno(libc::EEXIST));
+        };
+        let mut stat = match &content {
+            Content::Dir(_) => Stat::new(FileType::Dir, 4096),
+            Content::Symlink(target) => Stat::new(FileType::Symlink, target.as_os_str().len() as u64),
+            Content::Socket(_) => Stat::new(FileType::Socket, 0),
+            Content::File(_) | Content::Special(_) => Stat::new(FileType::File, 0),
+        };
+        (stat.mode, stat.uid, stat.gid) = (mode, self.nodes[dir].stat.uid, self.nodes[dir].stat.gid);
+        // Its device is 0, so its number clashes with no real one.
+        (stat.inode, stat.links) = (self.nodes.iter().filter(|node| node.stat.device == 0).count() as u64 + 1, 0);
+        [stat.created, stat.accessed, stat.modified, stat.changed] = [Some(now); 4];
+        self.nodes.push(Node { stat, content, real: None });
+        self.link(place, Some(inode), now).map(|()| inode)
+    }
+
+    /// Puts a node, or none, at a place.
+    pub(super) fn link(&mut self, place: &Place, inode: Option<Inode>, now: SystemTime) -> io::Result<()> {
+        let (dir, name) = place.dir.zip(place.path.file_name()).ok_or_else(|| errno(libc::EBUSY))?;
+        inode.into_iter().for_each(|inode| self.nodes[inode].stat.links += 1);
+        if let Some(old) = self.entries(dir)?.insert(name.into(), inode).flatten() {
+            let stat = &mut self.nodes[old].stat;
+            stat.links = stat.links.saturating_sub(1);
+            self.space = self.space.map(|space| space + if stat.links == 0 { stat.len } else { 0 });
+        }
+        self.nodes[dir].touch(now);
+        Ok(())
+    }
+
+    /// The bytes of a regular file.
+    pub(super) fn data(&mut self, inode: Inode) -> io::Result<&mut Vec<u8>> {
+        let Node { stat, content, real } = &mut self.nodes[inode];
+        let data = match content {
+            Content::File(data) => data,
+            Content::Dir(_) => return Err(errno(libc::EISDIR)),
+            _ => return Err(errno(libc::EINVAL)),
+        };
+        if let Some(path) = real {
+            *data = if stat.len > LARGEST_FILE { Err(errno(libc::EFBIG)) } else { std::fs::read(path) }?;
+            *real = None;
+        }
+        Ok(data)
+    }
+
+    pub(super) fn resize(&mut self, inode: Inode, len: u64, now: SystemTime) -> io::Result<&mut Vec<u8>> {
+        let node = &mut self.nodes[inode];
+        if len > LARGEST_FILE {
+            return Err(errno(libc::EFBIG));
+        } else if let (0, Content::File(_)) = (len, &node.content) {
+            node.real = None;
+        }
+        let (old_len, full) = (node.stat.len, || errno(libc::ENOSPC));
+        self.data(inode)?;
+        self.space = self.space.map(|space| (space + old_len).checked_sub(len).ok_or_else(full)).transpose()?;
+        let node = &mut self.nodes[inode];
+        (node.stat.len, node.stat.blocks) = (len, len.div_ceil(512));
+        node.touch(now);
+        self.data(inode).map(|data| (data.resize(len as usize, 0), data).1)
+    }
+}
+
+impl Node {
+    fn touch(&mut self, now: SystemTime) {
+        [self.stat.modified, self.stat.changed] = [Some(now); 2];
+    }
+}

@@ -1,0 +1,203 @@
+//! The state that all loops of a simulation share, and the things that are yet to happen in it.
+
+use crate::clock::{Clock, date};
+use crate::fs::{OpenFile, Tree};
+use crate::net::{Datagram, Listener, Network, Packet, Stream, Udp};
+use crate::pool::{Call, Finished};
+use crate::readiness::Armed;
+use crate::schedule::{Chooser, Generator};
+use crate::threads::Threads;
+use crate::{Completion, Settings, errno};
+use phaseloop_core::scheduler::{Job, Key, OpId, Table};
+use rustc_hash::FxHashMap;
+use std::collections::{BTreeMap, VecDeque};
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::task::Wake;
+use std::time::SystemTime;
+
+pub(crate) struct World {
+    pub(crate) clock: Arc<Clock>,
+    pub(crate) chooser: Chooser,
+    /// Apart from the chooser's, so that drawing a number changes no order.
+    pub(crate) numbers: Generator,
+    pub(crate) script: VecDeque<Completion>,
+    /// By time, and then in the order of planning.
+    agenda: BTreeMap<(u64, u64), Action>,
+    planned: u64,
+    pub(crate) loops: Table<Loop>,
+    pub(crate) threads: Threads,
+    pub(crate) objects: Table<Object>,
+    pub(crate) network: Network,
+    pub(crate) tree: Tree,
+    pub(crate) steps_left: u64,
+    /// Why the world has ended. Each loop then fails at its next step.
+    pub(crate) failure: Option<(io::ErrorKind, String)>,
+    /// What the program has asked for that cannot be simulated.
+    pub(crate) refused: Option<String>,
+}
+
+/// What the world knows about one event loop.
+#[derive(Default)]
+pub(crate) struct Loop {
+    pub(crate) notified: Arc<Notified>,
+    pub(crate) armed: FxHashMap<OpId, Armed>,
+    pub(crate) calls: FxHashMap<OpId, Call>,
+    /// For the next batch.
+    pub(crate) finished: VecDeque<Finished>,
+    /// Jobs whose time has come. They are user code, so the loop runs them outside the lock.
+    pub(crate) due_jobs: VecDeque<Job>,
+    /// When each thread of each lane is next free.
+    pub(crate) lanes: [Vec<u64>; 3],
+    pub(crate) workers: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Notified(pub(crate) AtomicBool);
+
+impl Wake for Notified {
+    fn wake(self: Arc<Self>) {
+        self.0.store(true, SeqCst);
+    }
+}
+
+/// What an `IoId` stands for.
+pub(crate) struct Object {
+    pub(crate) owner: Key,
+    pub(crate) body: Body,
+    /// Counts the things that have been planned, as of its latest news. Sockets are served in that order.
+    pub(crate) news: u64,
+}
+
+pub(crate) enum Body {
+    Stream(Box<Stream>),
+    Listener(Box<Listener>),
+    Udp(Box<Udp>),
+    /// Shared with the calls in flight, which carry on when it is closed.
+    File(Arc<std::sync::Mutex<OpenFile>>),
+    /// Standard input, which is empty, or standard output or error.
+    Standard(u8),
+}
+
+pub(crate) enum Action {
+    /// A call on the pool of a loop takes effect.
+    CarryOut(Key, OpId),
+    Report(Key, Finished),
+    Packet(Packet),
+    Datagram(Datagram),
+}
+
+macro_rules! accessors {
+    ($($name:ident: $variant:ident -> $type:ty;)*) => {$(
+        pub(crate) fn $name(&mut self, key: Key) -> io::Result<&mut $type> {
+            match self.objects.get_mut(key).map(|object| &mut object.body) {
+                Some(Body::$variant(body)) => Ok(body),
+                other => Err(errno(if other.is_some() { libc::ENOTSOCK } else { libc::EBADF })),
+            }
+        }
+    )*};
+}
+
+impl World {
+    pub(crate) fn new(clock: Arc<Clock>, chooser: Chooser, seed: u64, settings: &Settings) -> Self {
+        let (script, agenda, planned, loops, threads, objects, network, failure, refused) = Default::default();
+        let (numbers, steps_left, mut tree) = (Generator(!seed), settings.budget, Tree::default());
+        tree.space = settings.disk_space;
+        Self {
+            clock,
+            chooser,
+            numbers,
+            script,
+            agenda,
+            planned,
+            loops,
+            threads,
+            objects,
+            network,
+            tree,
+            steps_left,
+            failure,
+            refused,
+        }
+    }
+
+    accessors! {
+        stream: Stream -> Stream;
+        listener: Listener -> Listener;
+        udp: Udp -> Udp;
+    }
+
+    pub(crate) fn date(&self) -> SystemTime {
+        date(self.clock.now())
+    }
+
+    pub(crate) fn add(&mut self, owner: Key, body: Body) -> Key {
+        self.objects.insert(Object { owner, body, news: 0 })
+    }
+
+    pub(crate) fn has_news(&mut self, key: Key) {
+        self.planned += 1;
+        self.objects.get_mut(key).into_iter().for_each(|object| object.news = self.planned);
+    }
+
+    pub(crate) fn plan(&mut self, time: u64, action: Action) {
+        self.planned += 1;
+        self.agenda.insert((time, self.planned), action);
+    }
+
+    pub(crate) fn next_action(&self) -> Option<u64> {
+        self.agenda.first_key_value().map(|(&(time, _), _)| time)
+    }
+
+    /// Does all that is due.
+    pub(crate) fn settle(&mut self) {
+        while let Some(next) = self.agenda.first_entry().filter(|next| next.key().0 <= self.clock.now()) {
+            match next.remove_entry() {
+                ((time, _), Action::CarryOut(owner, id)) => self.carry_out(owner, id, time),
+                (_, Action::Report(owner, finished)) => self.report(owner, finished),
+                (_, Action::Packet(packet)) => self.receive(packet),
+                (_, Action::Datagram(datagram)) => self.receive_datagram(datagram),
+            }
+        }
+    }
+
+    pub(crate) fn close(&mut self, key: Key) {
+        match self.objects.remove(key).map(|object| object.body) {
+            Some(Body::Stream(stream)) => self.close_stream(key, *stream),
+            Some(Body::Listener(listener)) => self.close_listener(key, *listener),
+            _ => {}
+        }
+        self.network.forget(key);
+    }
+
+    pub(crate) fn remove_loop(&mut self, owner: Key) -> Option<Loop> {
+        let owned = self.objects.slots().filter(|(_, object)| object.owner == owner);
+        Vec::from_iter(owned.filter_map(|(slot, _)| self.objects.key_at(slot)))
+            .into_iter()
+            .for_each(|key| self.close(key));
+        self.loops.remove(owner)
+    }
+
+    /// Spends the budget, and fails once the world has ended.
+    pub(crate) fn step(&mut self) -> io::Result<()> {
+        self.steps_left = self.steps_left.saturating_sub(1);
+        if self.steps_left == 0 {
+            self.fail(io::ErrorKind::TimedOut, "the program does not end: it has spent its budget of steps");
+        }
+        self.failure.as_ref().map_or(Ok(()), |(kind, message)| Err(io::Error::new(*kind, message.clone())))
+    }
+
+    pub(crate) fn fail(&mut self, kind: io::ErrorKind, message: &str) {
+        self.failure.get_or_insert_with(|| (kind, message.into()));
+    }
+
+    /// Remembers that something could not be simulated, since the program may swallow the error.
+    pub(crate) fn noting_refusal<T>(&mut self, result: io::Result<T>) -> io::Result<T> {
+        result.inspect_err(|error| {
+            if error.kind() == io::ErrorKind::Unsupported {
+                self.refused.get_or_insert_with(|| error.to_string());
+            }
+        })
+    }
+}

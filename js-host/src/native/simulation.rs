@@ -1,0 +1,29 @@
+//! What a script must not get from the real machine while it is simulated.
+
+use super::Exports;
+use phaseloop::scheduler::unsupported;
+use phaseloop::sim::Simulator;
+use rquickjs::Result;
+use std::io;
+use std::sync::OnceLock;
+use std::time::UNIX_EPOCH;
+
+/// The first thing that the host itself has refused.
+pub(crate) static REFUSED: OnceLock<String> = OnceLock::new();
+
+pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
+    exports.add("simulatedDate", || {
+        let simulator = Simulator::current()?;
+        // A reading of the loop's clock moves it on, so that busy-waiting ends.
+        phaseloop::now();
+        Some(simulator.system_time().duration_since(UNIX_EPOCH).ok()?.as_secs_f64() * 1000.0)
+    })?;
+    exports.add("simulatedRandom", || Some((Simulator::current()?.random() >> 11) as f64 / (1u64 << 53) as f64))
+}
+
+/// Fails in a simulation.
+pub(super) fn refuse(what: &str) -> io::Result<()> {
+    let Some(error) = Simulator::current().map(|_| unsupported("sim", what)) else { return Ok(()) };
+    REFUSED.get_or_init(|| error.to_string());
+    Err(error)
+}
