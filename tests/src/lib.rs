@@ -1,6 +1,6 @@
 //! The rig that runs one test on each backend.
 //!
-//! Write `#[apply(every_backend)] fn name(rig: &Rig)`, or `real_backends` if the test needs sockets, files or threads.
+//! Write `#[apply(every_backend)] fn name(rig: &Rig)`, or `real_backends` if the test needs a real descriptor or thread.
 //! A test that changes limits or counts the resources of the process calls [`in_own_process`].
 
 mod log;
@@ -67,11 +67,13 @@ macro_rules! on_variants {
     };
 }
 
-/// One test for each backend, the simulator included.
+/// One test for each of [`real_backends`], and one for the simulator.
 #[macro_export]
 macro_rules! every_backend {
     ($($function:tt)*) => {
-        $crate::on_variants! { [epoll: Epoll, iouring: IoUring, kqueue: Kqueue, sim: Sim] $($function)* }
+        $crate::on_variants! {
+            [epoll: Epoll, iouring: IoUring, tiny_rings: TinyRings, kqueue: Kqueue, sim: Sim] $($function)*
+        }
     };
 }
 

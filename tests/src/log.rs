@@ -6,11 +6,13 @@ use std::cell::RefCell;
 #[derive(Clone, Copy, Debug)]
 pub struct Log(&'static RefCell<Vec<String>>);
 
-impl Log {
-    pub(crate) fn new() -> Self {
+impl Default for Log {
+    fn default() -> Self {
         Self(Box::leak(Box::default()))
     }
+}
 
+impl Log {
     /// Adds a line.
     pub fn say(self, line: impl ToString) {
         self.0.borrow_mut().push(line.to_string());

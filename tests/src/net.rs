@@ -1,7 +1,13 @@
 //! Loopback connections for tests.
 
+use futures::AsyncWriteExt;
 use phaseloop::net::{TcpListener, TcpStream};
+use phaseloop::sim::Simulator;
+use phaseloop::{Builder, Loop};
+use rustix::net::sockopt::set_socket_linger;
+use std::io::Write;
 use std::net;
+use std::time::Duration;
 
 /// A listener on a free port, and its address.
 pub fn listen() -> (TcpListener, net::SocketAddr) {
@@ -21,6 +27,52 @@ pub async fn with_blocking_peer() -> (TcpStream, net::TcpStream) {
     let (listener, address) = listen();
     let peer = net::TcpStream::connect(address).unwrap();
     (listener.accept().await.unwrap(), peer)
+}
+
+/// The same, with a peer that a simulation can have too.
+pub async fn with_peer() -> (TcpStream, Peer) {
+    let (listener, address) = listen();
+    let peer = if Simulator::current().is_some() {
+        let own_loop = Builder::new().build().unwrap();
+        Peer::Simulated(own_loop.block_on(async { TcpStream::connect(address).await }).unwrap().unwrap(), own_loop)
+    } else {
+        Peer::Real(net::TcpStream::connect(address).unwrap())
+    };
+    (listener.accept().await.unwrap(), peer)
+}
+
+/// The end of a connection that is not on the test's loop. It never reads, and closes when it is dropped.
+#[derive(Debug)]
+#[expect(missing_docs, reason = "the names say it")]
+pub enum Peer {
+    Real(net::TcpStream),
+    Simulated(TcpStream, Loop),
+}
+
+impl Peer {
+    /// Sends what fits the kernel's buffers.
+    pub fn send(&self, data: &[u8]) {
+        match self {
+            Self::Real(socket) => { socket }.write_all(data).unwrap(),
+            Self::Simulated(stream, _) => _ = stream.send(data).unwrap(),
+        }
+    }
+
+    /// Ends its write side.
+    pub fn end(&self) {
+        match self {
+            Self::Real(socket) => socket.shutdown(net::Shutdown::Write).unwrap(),
+            Self::Simulated(stream, own_loop) => own_loop.block_on(stream.clone().close()).unwrap().unwrap(),
+        }
+    }
+
+    /// Closes with a reset.
+    pub fn reset(self) {
+        match self {
+            Self::Real(socket) => set_socket_linger(socket, Some(Duration::ZERO)).unwrap(),
+            Self::Simulated(stream, _own_loop) => stream.reset().unwrap(),
+        }
+    }
 }
 
 /// Reads to the end. `read_to_end` would zero its whole spare capacity again after each wait.

@@ -45,13 +45,13 @@ impl Rig {
         let (is_running, has_ended) = mpsc::channel::<()>();
         let runner = thread::Builder::new().name(test_name()).spawn(move || {
             let _is_running = is_running;
-            let rig = Self { variant, log: Log::new(), simulator: Simulator::new() };
+            let rig = Self { variant, log: Log::default(), simulator: Simulator::new() };
             match rig.try_builder().and_then(Builder::build) {
                 Ok(probe) => drop(probe),
                 Err(error) if env::var_os(NO_SKIPS).is_some() => panic!("{error}"),
                 Err(error) => return say_skipped(error),
             }
-            test(&rig);
+            if variant == Variant::Sim { rig.simulator.enter(|| test(&rig)) } else { test(&rig) }
         });
         assert_ne!(has_ended.recv_timeout(TIME_LIMIT), Err(mpsc::RecvTimeoutError::Timeout), "the test hangs");
         runner.unwrap().join().unwrap_or_else(|payload| panic::resume_unwind(payload));

@@ -1,7 +1,7 @@
 //! Twins of small Node programs. The expected lines are those that Node 24 prints.
 
 use phaseloop::{fs, next_tick, queue_microtask, set_immediate, set_timeout};
-use phaseloop_tests::{Log, Rig, apply, every_backend, ms, real_backends};
+use phaseloop_tests::{Log, Rig, apply, every_backend, ms};
 
 #[apply(every_backend)]
 fn blocked_timer(rig: &Rig) {
@@ -28,7 +28,7 @@ fn four_lines(rig: &Rig) {
     log.expect(&["sync", "nextTick", "promise", "setTimeout"]);
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn inside_io(rig: &Rig) {
     let log = rig.log;
     rig.run(|| {

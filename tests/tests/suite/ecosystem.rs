@@ -18,7 +18,7 @@ async fn echo(request: Request<Incoming>) -> hyper::Result<Response<Incoming>> {
     Ok(Response::new(request.into_body()))
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn hyper_streams_bodies_both_ways_over_http_1(rig: &Rig) {
     rig.block_on(async {
         let (client, server) = pair().await;
@@ -35,7 +35,7 @@ fn hyper_streams_bodies_both_ways_over_http_1(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn hyper_runs_http_2_streams_on_the_executor(rig: &Rig) {
     rig.block_on(async {
         let (client, server) = pair().await;
@@ -52,7 +52,7 @@ fn hyper_runs_http_2_streams_on_the_executor(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn hyper_gives_up_on_a_silent_client(rig: &Rig) {
     let elapsed = rig.stopwatch();
     let error = rig.block_on(async {
@@ -72,7 +72,7 @@ fn hypers_timer_follows_the_loops_clock(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn streams_and_files_have_tokios_traits(rig: &Rig) {
     let (mut line, mut rest) = (String::new(), String::new());
     rig.block_on(async {

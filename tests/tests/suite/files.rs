@@ -3,7 +3,7 @@
 use futures::future::join_all;
 use phaseloop::fs::{self, File, FileType};
 use phaseloop::{Phase, current_phase, current_turn, os_error_code, sleep};
-use phaseloop_tests::{Rig, apply, ms, pattern, real_backends};
+use phaseloop_tests::{Rig, apply, every_backend, ms, pattern, real_backends};
 use std::ffi::OsStr;
 use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
@@ -11,7 +11,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Command;
 use tempfile::tempdir;
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn what_is_written_is_read_back_at_any_size(rig: &Rig) {
     let dir = tempdir().unwrap();
     let path = dir.path().join("file");
@@ -23,7 +23,7 @@ fn what_is_written_is_read_back_at_any_size(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn an_open_file_is_read_in_pieces(rig: &Rig) {
     let (dir, content) = (tempdir().unwrap(), pattern(1_000_000));
     let path = dir.path().join("file");
@@ -59,7 +59,7 @@ fn metadata_agrees_with_std(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn an_error_comes_from_poll_and_names_the_operation_and_the_path(rig: &Rig) {
     rig.block_on(async {
         let errors = [
@@ -76,7 +76,7 @@ fn an_error_comes_from_poll_and_names_the_operation_and_the_path(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn bad_arguments_are_refused_and_not_cut_to_fit(rig: &Rig) {
     rig.block_on(async {
         assert_eq!(fs::read("Cargo.toml\0x").await.unwrap_err().kind(), ErrorKind::InvalidInput);
@@ -114,7 +114,7 @@ fn reading_a_named_pipe_waits_for_its_writer_without_blocking_the_loop(rig: &Rig
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn an_open_file_neither_holds_its_loop_nor_works_without_it(rig: &Rig) {
     let kept = phaseloop_tests::shared(None);
     rig.run(|| File::open("Cargo.toml").on_done(move |file| kept.set(file.ok())));

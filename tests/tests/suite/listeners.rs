@@ -4,11 +4,11 @@ use futures::{AsyncReadExt, StreamExt};
 use phaseloop::net::{TcpListener, TcpStream};
 use phaseloop::{current_turn, immediate, set_immediate, sleep, spawn, timeout};
 use phaseloop_tests::net::{listen, run_after};
-use phaseloop_tests::{Rig, apply, ms, real_backends, shared};
+use phaseloop_tests::{Rig, apply, every_backend, ms, real_backends, shared};
 use std::io::{ErrorKind, Write};
 use std::net;
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn addresses_match_on_both_ends(rig: &Rig) {
     rig.block_on(async {
         let (listener, address) = listen();
@@ -20,7 +20,7 @@ fn addresses_match_on_both_ends(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn errors_name_the_address(rig: &Rig) {
     rig.block_on(async {
         let (_listener, address) = listen();
@@ -46,7 +46,7 @@ fn a_refused_connect_is_reported_from_poll(rig: &Rig) {
     log.expect(&["connection refused in poll"]);
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn a_cancelled_connect_ends_once(rig: &Rig) {
     rig.block_on(async {
         let (_listener, address) = listen();
@@ -95,7 +95,7 @@ fn connections_wait_in_order_for_a_slow_or_fickle_taker(rig: &Rig) {
     rig.builder().accepts_per_turn(4).build().unwrap().block_on(main).unwrap();
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn closing_wakes_every_task_that_waits(rig: &Rig) {
     rig.block_on(async {
         let (mut listener, _) = listen();
@@ -112,7 +112,7 @@ fn closing_wakes_every_task_that_waits(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn a_listener_holds_the_loop_while_it_is_referenced_and_in_use(rig: &Rig) {
     let log = rig.log;
     run_after(&rig.build(), async move {

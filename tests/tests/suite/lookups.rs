@@ -4,7 +4,7 @@ use futures::future::try_join_all;
 use phaseloop::net::{TcpListener, TcpStream, lookup};
 use phaseloop::{Builder, Loop, fs, sleep, spawn_blocking};
 use phaseloop_tests::net::listen;
-use phaseloop_tests::{Rig, apply, ms, real_backends};
+use phaseloop_tests::{Rig, apply, every_backend, ms, real_backends};
 use socket2::{Domain, Socket, Type};
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, SocketAddr};
@@ -28,7 +28,7 @@ fn reserve(last: u8, port: u16) -> (Socket, SocketAddr) {
     (socket, address)
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn localhost_is_known_to_the_system(rig: &Rig) {
     rig.block_on(async {
         assert!(
@@ -42,7 +42,7 @@ fn localhost_is_known_to_the_system(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn what_is_not_a_host_and_a_port_is_refused(rig: &Rig) {
     let main = async {
         for malformed in ["", "1", ":80", "1:", "1:65536", "::1:80", "1\0:80"] {
@@ -63,7 +63,7 @@ fn what_is_not_a_host_and_a_port_is_refused(rig: &Rig) {
     assert_eq!(error, "cannot look up \"empty\": it has no address");
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 #[cfg(target_os = "linux")]
 fn connect_tries_each_address_and_names_every_failure(rig: &Rig) {
     let main = async {
@@ -104,7 +104,7 @@ fn a_silent_address_is_overtaken_and_a_connect_can_be_cancelled(rig: &Rig) {
     event_loop.run(|| ()).unwrap();
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn lookups_that_block_starve_neither_files_nor_jobs(rig: &Rig) {
     let gate = Arc::new(RwLock::new(()));
     let (closed, in_resolver) = (gate.write().unwrap(), gate.clone());

@@ -5,7 +5,7 @@ use futures::{AsyncBufReadExt, AsyncReadExt, AsyncSeekExt, AsyncWriteExt, Future
 use phaseloop::fs::{self, File, OpenOptions, blocking};
 use phaseloop::{immediate, stop};
 use phaseloop_tests::net::read_all;
-use phaseloop_tests::{Rig, apply, ms, pattern, real_backends};
+use phaseloop_tests::{Rig, apply, every_backend, ms, pattern, real_backends};
 use std::io::{ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -19,11 +19,11 @@ fn new_path() -> (TempDir, PathBuf) {
 }
 
 async fn holding(path: &PathBuf, content: impl AsRef<[u8]>) -> File {
-    std::fs::write(path, content).unwrap();
+    blocking::write(path, content.as_ref()).unwrap();
     OpenOptions::new().read(true).write(true).open(path).await.unwrap()
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn options_are_those_of_std(rig: &Rig) {
     let (_dir, path) = new_path();
     rig.block_on(async {
@@ -43,7 +43,7 @@ fn options_are_those_of_std(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn calls_that_are_made_together_happen_and_report_in_order(rig: &Rig) {
     let ((_dir, path), log) = (new_path(), rig.log);
     let event_loop = rig.build();
@@ -60,10 +60,11 @@ fn calls_that_are_made_together_happen_and_report_in_order(rig: &Rig) {
     };
     event_loop.block_on(main).and_then(|()| event_loop.run(|| ())).unwrap();
     log.expect(&["cut Ok(())", "synced Ok(())", "at Ok(294)", "098", "099", ""]);
-    assert_eq!(std::fs::read_to_string(path).unwrap(), (0..100).map(|n| format!("{n:03}")).collect::<String>());
+    let content = rig.block_on(async { fs::read_to_string(path).await.unwrap() });
+    assert_eq!(content, (0..100).map(|n| format!("{n:03}")).collect::<String>());
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn positional_calls_leave_the_position_alone(rig: &Rig) {
     let (_dir, path) = new_path();
     rig.block_on(async {
@@ -77,7 +78,7 @@ fn positional_calls_leave_the_position_alone(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn permissions_and_times_can_be_set(rig: &Rig) {
     let ((_dir, path), time) = (new_path(), SystemTime::UNIX_EPOCH + ms(1_000_000_123));
     rig.block_on(async {
@@ -89,7 +90,7 @@ fn permissions_and_times_can_be_set(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn release_follows_earlier_calls_and_refuses_later_ones(rig: &Rig) {
     let (_dir, path) = new_path();
     rig.block_on(async {
@@ -104,7 +105,7 @@ fn release_follows_earlier_calls_and_refuses_later_ones(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn calls_in_line_are_dropped_with_the_loop(rig: &Rig) {
     let ((_dir, path), captured) = (new_path(), Rc::new(()));
     rig.run(|| {
@@ -117,7 +118,7 @@ fn calls_in_line_are_dropped_with_the_loop(rig: &Rig) {
     assert_eq!(Rc::strong_count(&captured), 1);
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn the_traits_copy_a_file(rig: &Rig) {
     let ((dir, path), content) = (new_path(), pattern(1_000_003));
     rig.block_on(async {
@@ -128,7 +129,7 @@ fn the_traits_copy_a_file(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn reading_ahead_does_not_show(rig: &Rig) {
     let (_dir, path) = new_path();
     rig.block_on(async {
@@ -150,7 +151,7 @@ fn reading_ahead_does_not_show(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn cancelled_reads_lose_nothing(rig: &Rig) {
     let ((_dir, path), content) = (new_path(), pattern(1_000_000));
     rig.block_on(async {
@@ -166,7 +167,7 @@ fn cancelled_reads_lose_nothing(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn a_cancelled_write_is_neither_repeated_nor_taken_for_another(rig: &Rig) {
     let (_dir, path) = new_path();
     rig.block_on(async {
@@ -189,7 +190,7 @@ fn a_full_disk_fails_the_write_that_met_it(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn the_blocking_form_has_the_traits_of_std_and_shares_the_position(rig: &Rig) {
     let (_dir, path) = new_path();
     rig.block_on(async {

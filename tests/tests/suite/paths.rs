@@ -2,7 +2,7 @@
 
 use phaseloop::fs::{self, Access, DirEntry, FileType, blocking};
 use phaseloop::{current_turn, os_error_code};
-use phaseloop_tests::{Rig, apply, real_backends};
+use phaseloop_tests::{Rig, apply, every_backend};
 use std::io::ErrorKind;
 use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
@@ -49,13 +49,13 @@ macro_rules! use_every_call {
     }};
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn every_call_works_as_a_request(rig: &Rig) {
     let dir = tempdir().unwrap();
     rig.block_on(async { use_every_call!(dir, fs.await) });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn every_call_works_blocking_and_takes_no_turn(rig: &Rig) {
     let dir = tempdir().unwrap();
     rig.run(|| {
@@ -64,7 +64,7 @@ fn every_call_works_blocking_and_takes_no_turn(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn an_error_names_both_paths_and_is_the_same_in_both_forms(rig: &Rig) {
     rig.block_on(async {
         let errors = [
@@ -82,7 +82,7 @@ fn an_error_names_both_paths_and_is_the_same_in_both_forms(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn a_call_that_is_refused_changes_nothing(rig: &Rig) {
     let dir = tempdir().unwrap();
     let (path, link) = (dir.path().join("file"), dir.path().join("link"));
@@ -98,7 +98,7 @@ fn a_call_that_is_refused_changes_nothing(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn access_times_owners_and_modes_can_be_checked_and_set(rig: &Rig) {
     let dir = tempdir().unwrap();
     let (file, link, private) = (dir.path().join("file"), dir.path().join("link"), dir.path().join("private"));

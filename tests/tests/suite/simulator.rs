@@ -1,7 +1,8 @@
 //! Orders that need an exact clock, and the simulator's script. Node 24 prints the same lines for the timer cases.
 
-use phaseloop::net::{TcpListener, UdpSocket};
-use phaseloop::os::unix::UnixStream;
+use phaseloop::os::unix::{Descriptor, UnixStream};
+use phaseloop::process::Command;
+use phaseloop::signal::Signal;
 use phaseloop::sim::{Completion, Simulator};
 use phaseloop::{Builder, fs, next_tick, set_immediate, set_interval, set_timeout, sleep, spawn_blocking};
 use phaseloop_tests::{Rig, apply, ms};
@@ -126,18 +127,14 @@ fn a_year_passes_exactly(rig: &Rig) {
 fn what_is_not_simulated_is_an_error(rig: &Rig) {
     rig.block_on(async {
         let errors = [
-            TcpListener::bind("127.0.0.1:0").err(),
-            UdpSocket::bind("127.0.0.1:0").err(),
-            UnixStream::pair().err(),
-            phaseloop::net::lookup("localhost:80").await.err(),
-            fs::read("Cargo.toml").await.err(),
-            fs::blocking::read("Cargo.toml").err(),
-            phaseloop::stdio::stdout().err(),
-            phaseloop::signal::listen([phaseloop::signal::Signal::Usr1]).err(),
-            phaseloop::process::Command::new("true").spawn().err(),
-            phaseloop::Worker::<()>::spawn(|_| unreachable!()).join().await.err(),
+            Command::new("true").spawn().err(),
+            UnixStream::from_fd(std::os::unix::net::UnixStream::pair().unwrap().0).err(),
+            UnixStream::pair().unwrap().0.try_clone_fd().err(),
+            fs::read("/dev/urandom").await.err(),
+            Simulator::current().unwrap().raise(Signal::Usr1).err(),
         ];
-        assert_eq!(errors.map(|error| error.map(|error| error.kind())), [Some(ErrorKind::Unsupported); 10]);
+        assert_eq!(errors.map(|error| error.map(|error| error.kind())), [Some(ErrorKind::Unsupported); 5]);
+        assert!(Simulator::current().unwrap().unsupported().unwrap().contains("child processes"));
     });
     assert_eq!(rig.build().block_on(async { sleep(Duration::MAX).await }).unwrap_err().kind(), ErrorKind::Deadlock);
 }

@@ -6,7 +6,7 @@ use phaseloop::net::{BindOptions, TcpListener, TcpStream, UdpSocket};
 use phaseloop::os::unix::{Descriptor, UnixListener, UnixStream};
 use phaseloop::{Phase, current_phase, sleep, spawn};
 use phaseloop_tests::net::{listen, pair, read_all};
-use phaseloop_tests::{Rig, apply, ms, pattern, real_backends, say_skipped};
+use phaseloop_tests::{Rig, apply, every_backend, ms, pattern, real_backends, say_skipped};
 use socket2::Socket;
 use std::io::{ErrorKind, Write};
 use std::net::{self, Ipv4Addr};
@@ -14,7 +14,7 @@ use std::os::unix;
 use std::time::Duration;
 use tempfile::tempdir;
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn a_unix_socket_carries_a_request_and_a_long_reply(rig: &Rig) {
     let dir = tempdir().unwrap();
     let path = dir.path().join("socket");
@@ -34,7 +34,7 @@ fn a_unix_socket_carries_a_request_and_a_long_reply(rig: &Rig) {
     assert!(!path.exists());
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn a_listener_removes_its_own_file_and_no_other(rig: &Rig) {
     let dir = tempdir().unwrap();
     let path = dir.path().join("socket");
@@ -50,7 +50,7 @@ fn a_listener_removes_its_own_file_and_no_other(rig: &Rig) {
     assert_eq!(std::fs::read(path).unwrap(), b"kept");
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn a_socket_path_is_never_cut_to_fit(rig: &Rig) {
     let dir = tempdir().unwrap();
     rig.block_on(async {
@@ -62,7 +62,7 @@ fn a_socket_path_is_never_cut_to_fit(rig: &Rig) {
     assert_eq!(std::fs::read_dir(dir.path()).unwrap().count(), 0);
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 #[cfg(target_os = "linux")]
 fn an_abstract_name_needs_no_file(rig: &Rig) {
     let name = std::path::PathBuf::from(format!("\0phaseloop-{}-{:?}", std::process::id(), rig.variant));
@@ -110,7 +110,7 @@ fn options_reach_the_kernel_whole_or_are_refused(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn reset_is_seen_as_one_and_the_local_address_can_be_chosen(rig: &Rig) {
     rig.block_on(async {
         let (listener, address) = listen();
@@ -139,7 +139,7 @@ fn listeners_that_share_a_port_share_its_clients(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn a_paused_listener_leaves_clients_waiting(rig: &Rig) {
     let log = rig.log;
     rig.block_on(async {

@@ -2,9 +2,8 @@
 
 use phaseloop::net::{Flow, TcpStream};
 use phaseloop::{current_turn, next_tick, queue_microtask, set_immediate, set_timeout, sleep, spawn_blocking};
-use phaseloop_tests::net::{listen, pair, run_after, with_blocking_peer};
-use phaseloop_tests::{Log, Rig, apply, ms, pattern, real_backends, shared};
-use socket2::SockRef;
+use phaseloop_tests::net::{listen, pair, run_after, with_blocking_peer, with_peer};
+use phaseloop_tests::{Log, Rig, apply, every_backend, ms, pattern, real_backends, shared};
 use std::cell::{Cell, RefCell};
 use std::io::{ErrorKind, Read, Write};
 use std::net::Shutdown;
@@ -25,7 +24,7 @@ fn log_close(stream: &TcpStream, log: Log) {
     stream.on_close(move |_, result| log.say_phase(format!("close {:?}", result.map_err(|error| error.kind()))));
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn an_echo_server_with_backpressure_returns_every_byte(rig: &Rig) {
     let log = rig.log;
     rig.run(|| {
@@ -54,11 +53,11 @@ fn an_echo_server_with_backpressure_returns_every_byte(rig: &Rig) {
     log.expect(&["true"]);
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn a_write_that_the_kernel_takes_whole_is_reported_by_a_tick(rig: &Rig) {
     let log = rig.log;
     run_after(&rig.build(), async move {
-        let (stream, peer) = with_blocking_peer().await;
+        let (stream, peer) = with_peer().await;
         set_immediate(move || {
             queue_microtask(log.says("microtask"));
             next_tick(log.says("tick before"));
@@ -71,7 +70,7 @@ fn a_write_that_the_kernel_takes_whole_is_reported_by_a_tick(rig: &Rig) {
     log.expect(&["Ready 0", "tick before", "written Ok(())", "tick after", "microtask"]);
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn a_write_that_does_not_fit_waits_for_the_reader_and_drain_comes_first(rig: &Rig) {
     let log = rig.log;
     run_after(&rig.build(), async move {
@@ -90,7 +89,7 @@ fn a_write_that_does_not_fit_waits_for_the_reader_and_drain_comes_first(rig: &Ri
     log.expect(&["Full", "reading", "drain 0 in poll", "written Ok(()) in poll", "received all true"]);
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn the_end_of_the_write_side_is_a_pending_callback(rig: &Rig) {
     let log = rig.log;
     run_after(&rig.build(), async move {
@@ -105,7 +104,7 @@ fn the_end_of_the_write_side_is_a_pending_callback(rig: &Rig) {
     log.expect(&["end of the drain", "finish in pending", "immediate"]);
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn a_server_can_answer_long_after_the_client_has_ended(rig: &Rig) {
     let log = rig.log;
     run_after(&rig.build(), async move {
@@ -147,11 +146,11 @@ fn a_half_closed_stream_sleeps_until_its_peer_reads_the_whole_reply(rig: &Rig) {
     log.expect(&["end Ok(Full)"]);
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn without_an_end_callback_a_stream_ends_when_its_peer_does(rig: &Rig) {
     let (log, kept) = (rig.log, shared(None));
     run_after(&rig.build(), async move {
-        let (stream, _) = with_blocking_peer().await;
+        let (stream, _) = with_peer().await;
         stream.on_data(|_, _| ());
         log_close(&stream, log);
         kept.set(Some(stream));
@@ -160,7 +159,7 @@ fn without_an_end_callback_a_stream_ends_when_its_peer_does(rig: &Rig) {
     assert!(kept.take().unwrap().is_closed());
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn close_callbacks_run_after_the_check_phase_newest_first(rig: &Rig) {
     let (log, busy) = (rig.log, rig.busy());
     run_after(&rig.build(), async move {
@@ -187,11 +186,11 @@ fn close_callbacks_run_after_the_check_phase_newest_first(rig: &Rig) {
     log.expect(&["immediate", "c", "tick", "b", "tick", "a", "tick", "timer", "d, a turn later"]);
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn a_reset_gives_error_and_then_close(rig: &Rig) {
     let log = rig.log;
     run_after(&rig.build(), async move {
-        let (stream, peer) = with_blocking_peer().await;
+        let (stream, peer) = with_peer().await;
         stream.on_data(|_, _| ());
         stream.on_end(|_| unreachable!());
         stream.on_error(move |stream, error| {
@@ -200,16 +199,16 @@ fn a_reset_gives_error_and_then_close(rig: &Rig) {
             set_immediate(log.says("immediate"));
         });
         log_close(&stream, log);
-        SockRef::from(&peer).set_linger(Some(ms(0))).unwrap();
+        peer.reset();
     });
     log.expect(&["connection reset in poll", "immediate", "close Err(ConnectionReset) in close"]);
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn backed_up_writes_fail_once_when_a_half_closed_peer_resets(rig: &Rig) {
     let log = rig.log;
     run_after(&rig.build(), async move {
-        let (stream, peer) = with_blocking_peer().await;
+        let (stream, peer) = with_peer().await;
         stream.send(&pattern(LARGE)).unwrap();
         let (ended, has_ended) = futures::channel::oneshot::channel();
         stream.on_end(move |_| {
@@ -217,7 +216,7 @@ fn backed_up_writes_fail_once_when_a_half_closed_peer_resets(rig: &Rig) {
             _ = ended.send(());
         });
         stream.on_error(move |_, _| log.say("error"));
-        peer.shutdown(Shutdown::Write).unwrap();
+        peer.end();
         has_ended.await.unwrap();
         drop(peer);
         let kind = stream.flushed().await.unwrap_err().kind();
@@ -226,11 +225,11 @@ fn backed_up_writes_fail_once_when_a_half_closed_peer_resets(rig: &Rig) {
     log.expect(&["end", "error"]);
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn destroying_reports_each_flush_once_in_order_before_close(rig: &Rig) {
     let log = rig.log;
     run_after(&rig.build(), async move {
-        let (stream, _peer) = with_blocking_peer().await;
+        let (stream, _peer) = with_peer().await;
         for len in [1, 2, LARGE, 3] {
             stream.send(&pattern(len)).unwrap();
             stream.flushed().on_done(move |result| log.say(format!("{len} {}", result.is_ok())));
@@ -256,13 +255,13 @@ fn a_dropped_stream_sends_what_is_queued_and_closes(rig: &Rig) {
     assert!(reader.take().unwrap().join().unwrap().unwrap() == pattern(LARGE));
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn every_byte_comes_before_the_end_however_late_the_reader(rig: &Rig) {
     for delay in [None, Some(20)] {
         let log = rig.log;
         run_after(&rig.build(), async move {
-            let (stream, mut peer) = with_blocking_peer().await;
-            peer.write_all(&pattern(40_000)).unwrap();
+            let (stream, peer) = with_peer().await;
+            peer.send(&pattern(40_000));
             drop(peer);
             if let Some(delay) = delay {
                 sleep(ms(delay)).await;
@@ -317,7 +316,7 @@ fn a_flood_gets_no_more_than_its_budget_in_a_turn(rig: &Rig) {
     assert!(most.get() <= 2, "{} reads in a turn", most.get());
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn an_endless_chain_of_writes_lets_timers_run(rig: &Rig) {
     fn write_on(stream: TcpStream, is_over: &'static Cell<bool>) {
         stream.send(b"").unwrap();
@@ -330,7 +329,7 @@ fn an_endless_chain_of_writes_lets_timers_run(rig: &Rig) {
     }
     let is_over = shared(false);
     run_after(&rig.build(), async move {
-        let (stream, _peer) = with_blocking_peer().await;
+        let (stream, _peer) = with_peer().await;
         write_on(stream.clone(), is_over);
         write_on(stream, is_over);
         sleep(ms(10)).await;
@@ -339,11 +338,11 @@ fn an_endless_chain_of_writes_lets_timers_run(rig: &Rig) {
     assert!(is_over.get());
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn an_event_for_a_closed_stream_reaches_neither_it_nor_its_successor(rig: &Rig) {
     let log = rig.log;
     run_after(&rig.build(), async move {
-        let ((a, mut to_a), (b, mut to_b)) = (with_blocking_peer().await, with_blocking_peer().await);
+        let ((a, to_a), (b, to_b)) = (with_peer().await, with_peer().await);
         for (stream, other) in [(&a, b.clone()), (&b, a.clone())] {
             stream.on_data(move |stream, _| {
                 log.say("data");
@@ -357,7 +356,8 @@ fn an_event_for_a_closed_stream_reaches_neither_it_nor_its_successor(rig: &Rig) 
                 });
             });
         }
-        to_a.write_all(b"a").and_then(|()| to_b.write_all(b"b")).unwrap();
+        to_a.send(b"a");
+        to_b.send(b"b");
         sleep(ms(20)).await;
     });
     log.expect(&["data"]);

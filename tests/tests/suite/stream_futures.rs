@@ -4,9 +4,8 @@ use futures::future::{join, join_all};
 use futures::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, FutureExt, TryStreamExt};
 use phaseloop::net::TcpStream;
 use phaseloop::{immediate, set_immediate, sleep, spawn, timeout};
-use phaseloop_tests::net::{listen, pair, read_all, run_after, with_blocking_peer};
-use phaseloop_tests::{Rig, apply, ms, pattern, real_backends, shared};
-use socket2::SockRef;
+use phaseloop_tests::net::{listen, pair, read_all, run_after, with_blocking_peer, with_peer};
+use phaseloop_tests::{Rig, apply, every_backend, ms, pattern, real_backends, shared};
 use std::io::{ErrorKind, IoSlice, Read, Write};
 use std::thread;
 
@@ -21,7 +20,7 @@ async fn exchange(stream: TcpStream, data: &[u8]) -> Vec<u8> {
     join(write, read_all(stream)).await.1
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn many_connections_echo_at_once(rig: &Rig) {
     rig.block_on(async {
         let (listener, address) = listen();
@@ -49,7 +48,7 @@ fn what_a_write_has_taken_survives_the_loop(rig: &Rig) {
     assert!(reader.join().unwrap().unwrap() == pattern(LARGE));
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn an_unread_stream_pushes_back_and_an_abandoned_write_holds_nothing(rig: &Rig) {
     run_after(&rig.build(), async {
         let ((mut writer, reader), data) = (pair().await, pattern(4 * LARGE));
@@ -80,7 +79,7 @@ fn abandoned_reads_lose_nothing(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn clones_and_both_faces_share_one_inbox_and_one_queue(rig: &Rig) {
     let log = rig.log;
     run_after(&rig.build(), async move {
@@ -100,7 +99,7 @@ fn clones_and_both_faces_share_one_inbox_and_one_queue(rig: &Rig) {
     log.expect(&["one", "two", "three"]);
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn a_write_waits_behind_queued_data(rig: &Rig) {
     rig.block_on(async {
         let (mut writer, reader) = pair().await;
@@ -113,14 +112,13 @@ fn a_write_waits_behind_queued_data(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn data_that_arrived_is_read_before_the_error(rig: &Rig) {
     rig.block_on(async {
-        let (mut stream, mut peer) = with_blocking_peer().await;
-        peer.write_all(b"last words").unwrap();
+        let (mut stream, peer) = with_peer().await;
+        peer.send(b"last words");
         stream.fill_buf().await.unwrap();
-        SockRef::from(&peer).set_linger(Some(ms(0))).unwrap();
-        drop(peer);
+        peer.reset();
         while !stream.is_closed() {
             sleep(ms(1)).await;
         }
@@ -132,10 +130,10 @@ fn data_that_arrived_is_read_before_the_error(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn destroying_wakes_every_reader_and_writer(rig: &Rig) {
     rig.block_on(async {
-        let (stream, _peer) = with_blocking_peer().await;
+        let (stream, _peer) = with_peer().await;
         stream.send(&pattern(LARGE)).unwrap();
         let [mut a, mut b, mut c, mut d, mut e] = [(); 5].map(|()| stream.clone());
         let tasks = [
@@ -153,12 +151,12 @@ fn destroying_wakes_every_reader_and_writer(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn io_that_is_always_ready_spends_the_budget(rig: &Rig) {
     let (log, reads) = (rig.log, shared(0));
     rig.block_on(async {
-        let (mut stream, mut peer) = with_blocking_peer().await;
-        peer.write_all(&[0; 200]).unwrap();
+        let (mut stream, peer) = with_peer().await;
+        peer.send(&[0; 200]);
         stream.fill_buf().await.unwrap();
         immediate().await;
         set_immediate(move || log.say(reads.get()));
@@ -170,7 +168,7 @@ fn io_that_is_always_ready_spends_the_budget(rig: &Rig) {
     log.expect(&["64"]);
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn a_copy_gets_on_with_the_smallest_budget(rig: &Rig) {
     let main = async {
         let ((mut client, source), (mut sink, server)) = (pair().await, pair().await);
@@ -181,7 +179,7 @@ fn a_copy_gets_on_with_the_smallest_budget(rig: &Rig) {
     assert_eq!(rig.builder().task_budget(1).build().unwrap().block_on(main).unwrap(), b"through");
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn many_tasks_can_wait_for_one_stream(rig: &Rig) {
     rig.block_on(async {
         let (client, server) = pair().await;

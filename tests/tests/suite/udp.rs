@@ -3,7 +3,7 @@
 use futures::{FutureExt, StreamExt};
 use phaseloop::net::{BindOptions, UdpSocket};
 use phaseloop::{immediate, next_tick, queue_microtask, set_immediate, set_timeout, sleep, timeout};
-use phaseloop_tests::{Rig, apply, ms, pattern, real_backends, say_skipped, shared};
+use phaseloop_tests::{Rig, apply, every_backend, ms, pattern, real_backends, say_skipped, shared};
 use std::io::ErrorKind;
 use std::net::{self, Ipv4Addr, SocketAddr};
 
@@ -13,7 +13,7 @@ fn bind() -> (UdpSocket, SocketAddr) {
     (socket, address)
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn a_send_that_the_kernel_takes_is_reported_by_a_tick(rig: &Rig) {
     let log = rig.log;
     rig.run(|| {
@@ -29,7 +29,7 @@ fn a_send_that_the_kernel_takes_is_reported_by_a_tick(rig: &Rig) {
     log.expect(&["sync", "sent Ok(())", "microtask", "immediate"]);
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn datagrams_arrive_whole_with_their_sender(rig: &Rig) {
     rig.block_on(async {
         let ((sender, from), (mut receiver, to)) = (bind(), bind());
@@ -45,7 +45,7 @@ fn datagrams_arrive_whole_with_their_sender(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn a_burst_is_32_datagrams_with_a_drain_after_each(rig: &Rig) {
     let (log, received, ticks, turn) = (rig.log, shared(0u8), shared(0), shared(0));
     rig.run(|| {
@@ -67,7 +67,7 @@ fn a_burst_is_32_datagrams_with_a_drain_after_each(rig: &Rig) {
     log.expect(&["32", "64", "68"]);
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn a_connected_socket_hears_only_its_peer_and_survives_a_refusal(rig: &Rig) {
     rig.block_on(async {
         let ((socket, address), (peer, peer_address), (stranger, _)) = (bind(), bind(), bind());
@@ -88,7 +88,7 @@ fn a_connected_socket_hears_only_its_peer_and_survives_a_refusal(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn pausing_and_cancelling_lose_no_datagram(rig: &Rig) {
     rig.block_on(async {
         let ((socket, address), mut received) = (bind(), Vec::new());
@@ -112,7 +112,7 @@ fn pausing_and_cancelling_lose_no_datagram(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn a_flood_starves_neither_timers_nor_other_sockets(rig: &Rig) {
     fn send_again(socket: UdpSocket, to: SocketAddr) {
         socket.send_to(b"chain", to).on_done(move |sent| sent.map_or((), |()| send_again(socket, to)));
@@ -127,7 +127,7 @@ fn a_flood_starves_neither_timers_nor_other_sockets(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn it_holds_the_loop_only_while_it_receives(rig: &Rig) {
     let (log, kept) = (rig.log, shared(Vec::new()));
     rig.run(|| {
@@ -145,7 +145,7 @@ fn it_holds_the_loop_only_while_it_receives(rig: &Rig) {
     log.expect(&["held"]);
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn a_closed_socket_gives_errors(rig: &Rig) {
     let (closed, left_open) = rig.block_on(async {
         let (socket, address) = bind();
@@ -165,7 +165,7 @@ fn a_closed_socket_gives_errors(rig: &Rig) {
     }
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 #[cfg(target_os = "linux")]
 fn broadcast_has_to_be_allowed(rig: &Rig) {
     rig.block_on(async {
@@ -179,7 +179,7 @@ fn broadcast_has_to_be_allowed(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn multicast_reaches_each_member_until_all_have_left(rig: &Rig) {
     let (group, loopback) = (Ipv4Addr::new(239, 255, 80, 76), Ipv4Addr::LOCALHOST);
     rig.block_on(async {

@@ -1,11 +1,12 @@
 //! Workers.
 
 use futures::StreamExt;
+use phaseloop::sim::Simulator;
 use phaseloop::worker::{self, Port, PostError, channel};
 use phaseloop::{
     Panic, Worker, backend_name, exit, next_tick, on_before_exit, queue_microtask, set_immediate, set_timeout, spawn,
 };
-use phaseloop_tests::{Rig, apply, ms, on_drop, real_backends, shared};
+use phaseloop_tests::{Rig, apply, every_backend, ms, on_drop, real_backends, shared};
 use std::io::ErrorKind;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc;
@@ -18,7 +19,7 @@ fn says(parent: &Parent, line: &'static str) -> impl Fn() + use<> {
     move || parent.post(line).unwrap()
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn a_worker_has_its_own_loop_and_exits_after_its_messages(rig: &Rig) {
     let (log, word) = (rig.log, "hello");
     rig.run(|| {
@@ -32,7 +33,7 @@ fn a_worker_has_its_own_loop_and_exits_after_its_messages(rig: &Rig) {
             queue_microtask(says(&parent, "microtask"));
             next_tick(says(&parent, "tick"));
             parent.post(word).unwrap();
-            thread::sleep(ms(5));
+            Simulator::current().map_or_else(|| thread::sleep(ms(5)), |simulator| simulator.advance(ms(5)));
         });
         worker.port().on_message(move |_, line| log.say(line));
         worker.on_exit(move |code| log.say_phase(format!("exit {code}")));
@@ -42,7 +43,7 @@ fn a_worker_has_its_own_loop_and_exits_after_its_messages(rig: &Rig) {
     log.expect(&[&in_worker[..], &["exit 4 in poll", "main before exit"]].concat());
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn the_exit_follows_a_backlog_of_any_length(rig: &Rig) {
     for _ in 0..20 {
         let (log, count) = (rig.log, shared(0));
@@ -55,7 +56,7 @@ fn the_exit_follows_a_backlog_of_any_length(rig: &Rig) {
     }
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn a_port_travels_with_the_messages_that_wait_in_it(rig: &Rig) {
     rig.block_on(async {
         let worker = Worker::spawn(|parent: Port<(), Port<u32>>| {
@@ -75,7 +76,7 @@ fn a_port_travels_with_the_messages_that_wait_in_it(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn a_panic_gives_an_error_and_then_code_1(rig: &Rig) {
     let log = rig.log;
     let failing = || {
@@ -98,7 +99,7 @@ fn a_panic_gives_an_error_and_then_code_1(rig: &Rig) {
     assert_eq!(catch_unwind(AssertUnwindSafe(unheard)).unwrap_err().downcast_ref(), Some(&"in the worker"));
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn terminate_stops_an_endless_drain_and_runs_nothing_more(rig: &Rig) {
     fn spin() {
         next_tick(spin);
@@ -141,7 +142,7 @@ fn an_unreferenced_worker_and_its_own_workers_end_with_the_loop(rig: &Rig) {
     assert!(has_ended.recv().is_err());
 }
 
-#[apply(real_backends)]
+#[apply(every_backend)]
 fn a_bounded_worker_waits_for_a_slow_parent(rig: &Rig) {
     rig.block_on(async {
         let main = |parent: Port<u32, ()>| {

@@ -1,0 +1,7 @@
+//! Exploring seeds.
+
+mod explorer;
+mod faults;
+mod programs;
+mod races;
+mod seeds;
