@@ -1,4 +1,4 @@
-//! `--explore`: one script under many seeds.
+//! `--explore` and `--seed`: one script in a simulated world.
 
 use crate::arguments::Arguments;
 use crate::{diagnose, native};
@@ -38,6 +38,18 @@ struct Tally {
     details: String,
 }
 
+pub(crate) fn replay(arguments: &Arguments, seed: u64) -> io::Result<u8> {
+    let simulator = Simulator::seeded(seed, arguments.simulation());
+    let status = simulator.enter(|| crate::run(arguments));
+    shortfall(&simulator).into_iter().for_each(|note| diagnose::print(format_args!("phaseloop-js: {note}")));
+    status
+}
+
+fn shortfall(simulator: &Simulator) -> Option<String> {
+    let cause = simulator.unsupported().or_else(|| native::REFUSED.get().cloned())?;
+    Some(format!("the script cannot be simulated in full: {cause}"))
+}
+
 pub(crate) fn explore(arguments: &Arguments, runs: u64) -> io::Result<u8> {
     let script = Path::new(&arguments.command[0]);
     if !script.exists() && !script.with_added_extension("js").exists() {
@@ -51,7 +63,7 @@ pub(crate) fn explore(arguments: &Arguments, runs: u64) -> io::Result<u8> {
         let simulator = Simulator::seeded(seed, arguments.simulation());
         let (output, details) = run(arguments, &simulator);
         outputs.entry(output).or_insert(Tally { runs: 0, first_seed: seed, details }).runs += 1;
-        unsupported = unsupported.or_else(|| simulator.unsupported());
+        unsupported = unsupported.or_else(|| shortfall(&simulator));
         if progress.elapsed() > SHORT_WHILE {
             progress.set_message(outputs.len().to_string());
             progress.set_position(seed + 1);
@@ -61,7 +73,6 @@ pub(crate) fn explore(arguments: &Arguments, runs: u64) -> io::Result<u8> {
 
     let mut outputs = Vec::from_iter(outputs);
     outputs.sort_by_key(|(_, tally)| (Reverse(tally.runs), tally.first_seed));
-    let unsupported = unsupported.or_else(|| native::REFUSED.get().cloned());
     report(&mut io::stdout().lock(), &outputs, unsupported.as_deref(), runs)?;
     Ok(match &outputs[..] {
         [(Output { end: Ok(_), .. }, _)] if unsupported.is_none() => 0,
@@ -121,7 +132,7 @@ fn report(out: &mut impl Write, outputs: &[(Output, Tally)], unsupported: Option
         tally.details.lines().try_for_each(|line| writeln!(out, "  {line}"))?;
         writeln!(out)?;
     }
-    unsupported.map_or(Ok(()), |cause| writeln!(out, "The script cannot be simulated in full: {cause}."))?;
+    unsupported.map_or(Ok(()), |note| writeln!(out, "Note: {note}."))?;
     writeln!(out, "{} in {runs} runs", counted(outputs.len() as u64, "distinct output"))
 }
 

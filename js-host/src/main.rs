@@ -17,7 +17,6 @@ use host::{Host, Role};
 use nix::sys::resource::{Resource, getrlimit};
 use phaseloop::diagnostics::Site;
 use phaseloop::embed;
-use phaseloop::sim::Simulator;
 use std::io;
 use std::process::ExitCode;
 
@@ -34,7 +33,7 @@ fn main() -> ExitCode {
     };
     let status = match (arguments.explore, arguments.seed) {
         (Some(runs), _) => explore::explore(&arguments, runs),
-        (_, Some(seed)) => Simulator::seeded(seed, arguments.simulation()).enter(|| run(&arguments)),
+        (_, Some(seed)) => explore::replay(&arguments, seed),
         _ => run(&arguments),
     };
     ExitCode::from(status.unwrap_or_else(|error| {

@@ -101,5 +101,5 @@ macro_rules! named_backends {
 #[doc = include_str!("../../docs/diagnostics.md")]
 #[doc = include_str!("../../docs/embedding.md")]
 #[doc = include_str!("../../docs/io.md")]
-#[doc = include_str!("../../docs/testing.md")]
+#[doc = include_str!("../../docs/simulation.md")]
 struct Manual;

@@ -59,8 +59,10 @@ function systemError(failure, word, details) {
   const [code, text] = describe(failure.number);
   const cause = failure.detail === undefined ? undefined : { cause: failure.detail };
   const given = Object.entries(details).filter(([, value]) => value !== undefined);
+  // Node has no words for what only this host lacks.
+  const explanation = code === 'ENOSYS' && cause ? ` (${failure.detail})` : '';
   const error = Object.assign(
-    new Error(word(code, text), cause),
+    new Error(word(code, text) + explanation, cause),
     { errno: -failure.number, code },
     Object.fromEntries(given),
   );

@@ -92,6 +92,7 @@ struct Started {
 impl Plan {
     /// As in Node, a "pipe" is a pair of sockets.
     fn spawn(mut self) -> io::Result<Started> {
+        super::simulation::refuse("child processes")?;
         let mut streams = Vec::new();
         self.command.stdin(Stdio::Null).stdout(Stdio::Null).stderr(Stdio::Null);
         for (number, route) in (0..).zip(self.stdio) {

@@ -6,3 +6,4 @@ mod differential;
 mod program;
 mod recorded;
 mod rig;
+mod simulation;

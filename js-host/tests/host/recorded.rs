@@ -1,6 +1,6 @@
 //! Scripts beside what Node 24 did with them. `tests/record` writes such a file.
 
-use crate::rig::{host, on_each_backend, run};
+use crate::rig::{host, on_each_backend, run, scripts_in};
 use std::fs;
 use std::path::Path;
 
@@ -22,14 +22,11 @@ fn scripts(backend: &str) {
 }
 
 fn all_match(backend: &str, options: &[&str], dir: &str) {
-    let paths = fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().path());
-    let scripts = Vec::from_iter(paths.filter(|path| path.extension().is_some_and(|end| end == "cjs" || end == "mjs")));
-    assert!(!scripts.is_empty());
-    let differences = Vec::from_iter(scripts.iter().filter_map(|script| difference(backend, options, script)));
+    let differences = Vec::from_iter(scripts_in(dir).iter().filter_map(|script| difference(backend, options, script)));
     assert!(differences.is_empty(), "{}", differences.join("\n"));
 }
 
-fn difference(backend: &str, options: &[&str], script: &Path) -> Option<String> {
+pub(crate) fn difference(backend: &str, options: &[&str], script: &Path) -> Option<String> {
     let (expected, ran) = (
         fs::read_to_string(script.with_extension("out")).unwrap(),
         run(host().env("PHASELOOP_BACKEND", backend).args(options).arg(script)),

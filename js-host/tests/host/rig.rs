@@ -98,3 +98,10 @@ pub(crate) fn save(name: &str, source: impl AsRef<[u8]>) -> (TempDir, PathBuf) {
 pub(crate) fn run_source(options: &[&str], name: &str, source: impl AsRef<[u8]>) -> Ran {
     run(host().args(options).arg(&save(name, source).1))
 }
+
+pub(crate) fn scripts_in(dir: &str) -> Vec<PathBuf> {
+    let paths = fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().path());
+    let scripts = Vec::from_iter(paths.filter(|path| path.extension().is_some_and(|end| end == "cjs" || end == "mjs")));
+    assert!(!scripts.is_empty());
+    scripts
+}

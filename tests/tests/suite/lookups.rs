@@ -104,7 +104,7 @@ fn a_silent_address_is_overtaken_and_a_connect_can_be_cancelled(rig: &Rig) {
     event_loop.run(|| ()).unwrap();
 }
 
-#[apply(every_backend)]
+#[apply(real_backends)]
 fn lookups_that_block_starve_neither_files_nor_jobs(rig: &Rig) {
     let gate = Arc::new(RwLock::new(()));
     let (closed, in_resolver) = (gate.write().unwrap(), gate.clone());

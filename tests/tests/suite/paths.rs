@@ -28,7 +28,7 @@ macro_rules! use_every_call {
 
         assert_eq!($form::read_to_string(at("d/link"))$(.$wait)?.unwrap(), "one two");
         assert_eq!($form::read_link(at("d/link"))$(.$wait)?.unwrap(), Path::new("a"));
-        assert_eq!($form::canonicalize(at("d/link"))$(.$wait)?.unwrap(), at("d/a").canonicalize().unwrap());
+        assert_eq!($form::canonicalize(at("d/link"))$(.$wait)?.unwrap(), $dir.path().canonicalize().unwrap().join("d/a"));
         assert!($form::symlink_metadata(at("d/link"))$(.$wait)?.unwrap().is_symlink());
         let metadata = $form::metadata(at("d/link"))$(.$wait)?.unwrap();
         assert_eq!((metadata.links(), metadata.mode()), (2, 0o640));
@@ -45,6 +45,7 @@ macro_rules! use_every_call {
         assert_eq!($form::remove_dir(at("d/e"))$(.$wait)?.unwrap_err().kind(), ErrorKind::DirectoryNotEmpty);
         $form::remove_dir(at("d/e/f"))$(.$wait)?.unwrap();
         $form::remove_dir_all(at("d"))$(.$wait)?.unwrap();
+        assert!($form::read_dir($dir.path())$(.$wait)?.unwrap().is_empty());
         assert_eq!(std::fs::read_dir($dir.path()).unwrap().count(), 0);
     }};
 }

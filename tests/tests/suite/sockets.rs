@@ -2,6 +2,7 @@
 
 use futures::{AsyncReadExt, AsyncWriteExt, StreamExt};
 use phaseloop::fs::File;
+use phaseloop::fs::blocking;
 use phaseloop::net::{BindOptions, TcpListener, TcpStream, UdpSocket};
 use phaseloop::os::unix::{Descriptor, UnixListener, UnixStream};
 use phaseloop::{Phase, current_phase, sleep, spawn};
@@ -43,11 +44,11 @@ fn a_listener_removes_its_own_file_and_no_other(rig: &Rig) {
         assert_eq!(UnixStream::connect(&path).await.unwrap_err().kind(), ErrorKind::NotFound);
         assert_eq!(current_phase(), Phase::Pending);
         let listener = UnixListener::bind(&path).unwrap();
-        std::fs::rename(&path, dir.path().join("moved")).and(std::fs::write(&path, "kept")).unwrap();
+        blocking::rename(&path, dir.path().join("moved")).and(blocking::write(&path, "kept")).unwrap();
         listener.close();
         assert_eq!(UnixListener::bind(&path).unwrap_err().kind(), ErrorKind::AddrInUse);
+        assert_eq!(blocking::read(&path).unwrap(), b"kept");
     });
-    assert_eq!(std::fs::read(path).unwrap(), b"kept");
 }
 
 #[apply(every_backend)]

@@ -1,0 +1,100 @@
+//! `--explore` and `--seed`.
+
+use crate::recorded::difference;
+use crate::rig::{Ran, host, run, run_source, save, scripts_in};
+use std::{env, fs};
+
+/// Scripts of the corpus that lean on the machine. `docs/simulation.md` says how.
+const LEANING: [&str; 4] =
+    ["dgram-read-burst", "net-half-close", "net-refused-phase", "pool-sync-blocks-async-does-not"];
+
+const NOT_SIMULATED: [&str; 3] = ["child-event-order", "child-spawn-failure", "signal-default-restored"];
+
+const TIMEOUT_AGAINST_IMMEDIATE: &str =
+    "setTimeout(() => console.log('timeout'), 0); setImmediate(() => console.log('immediate'));";
+
+fn explore(source: &str) -> Ran {
+    run_source(&["--explore", "300"], "main.js", source)
+}
+
+fn verdict(ran: &Ran) -> (&str, i32) {
+    (ran.stdout.lines().last().unwrap(), ran.status)
+}
+
+#[test]
+fn a_timeout_races_an_immediate_only_in_the_main_script() {
+    assert_eq!(verdict(&explore(TIMEOUT_AGAINST_IMMEDIATE)), ("2 distinct outputs in 300 runs", 1));
+    let in_callback = format!("require('fs').readFile(__filename, () => {{ {TIMEOUT_AGAINST_IMMEDIATE} }});");
+    assert_eq!(verdict(&explore(&in_callback)), ("1 distinct output in 300 runs", 0));
+}
+
+#[test]
+fn three_file_calls_end_in_any_order_and_each_seed_replays_its_own() {
+    let source = "for (const number of [1, 2, 3]) require('fs').stat('.', () => console.log(number));";
+    let ran = explore(source);
+    assert_eq!(verdict(&ran), ("6 distinct outputs in 300 runs", 1));
+    for (place, output) in ran.stdout.split("\n\n").take(6).enumerate() {
+        assert_eq!(output.contains("first differs from output 1 at line"), place > 0);
+        let seed = output.split_once("--seed ").unwrap().1.split([';', '\n']).next().unwrap();
+        let shown: String = output.lines().filter_map(|line| Some(format!("{}\n", line.split_once("| ")?.1))).collect();
+        assert_eq!(run_source(&["--seed", seed], "main.js", source).stdout, shown);
+    }
+}
+
+#[test]
+fn time_and_chance_follow_the_seed() {
+    let source =
+        "setTimeout(() => console.log(new Date().toISOString(), performance.now(), Math.random()), 3_600_000);";
+    let [first, again, other] = ["1", "1", "2"].map(|seed| run_source(&["--seed", seed], "main.js", source).stdout);
+    assert!(first.starts_with("2030-01-01T01:00:00"), "{first}");
+    assert_eq!(first, again);
+    assert_ne!(first.rsplit(' ').next(), other.rsplit(' ').next());
+}
+
+#[test]
+fn each_run_sees_the_real_files_and_none_of_the_writes_before_it() {
+    let (dir, script) = save(
+        "main.js",
+        "const fs = require('fs'), path = `${__dirname}/notes`;
+         globalThis.runs = (globalThis.runs ?? 0) + 1;
+         fs.appendFileSync(path, ' and simulated');
+         console.log(fs.readFileSync(path, 'utf8'), runs);",
+    );
+    fs::write(dir.path().join("notes"), "real").unwrap();
+    let ran = run(host().args(["--explore", "3"]).arg(script));
+    assert!(ran.stdout.contains("| real and simulated 1\n") && ran.status == 0, "{ran:?}");
+    assert_eq!(fs::read_to_string(dir.path().join("notes")).unwrap(), "real");
+}
+
+#[test]
+fn a_script_that_never_ends_or_cannot_be_simulated_proves_nothing() {
+    let endless = run_source(&["--explore", "2", "--budget", "1000"], "main.js", "setInterval(() => {}, 1);");
+    assert_eq!(verdict(&endless), ("1 distinct output in 2 runs", 2));
+    for option in ["--explore", "--seed"] {
+        let ran = run_source(&[option, "2"], "main.js", "require('child_process').execSync('true');");
+        let text = ran.stdout + &ran.stderr;
+        assert!(
+            text.contains("in full: the sim backend does not support child") && text.contains("ENOSYS (the sim"),
+            "{text}"
+        );
+        assert_ne!(ran.status, 0);
+    }
+}
+
+/// `PHASELOOP_SEEDS` makes it more thorough.
+#[test]
+fn the_corpus_has_no_output_but_nodes() {
+    let seeds = env::var("PHASELOOP_SEEDS").unwrap_or_else(|_| "10".into());
+    let faults = Vec::from_iter(scripts_in("tests/conformance").into_iter().filter_map(|script| {
+        let name = script.file_stem().unwrap().to_str().unwrap();
+        let ran = run(host().args(["--explore", &seeds]).arg(&script));
+        let under = |seed: u32| difference("epoll", &["--seed", &seed.to_string()], &script);
+        match ran.status {
+            1 if LEANING.contains(&name) => (0..20).all(|seed| under(seed).is_some()).then(|| format!("{name}: never")),
+            2 if NOT_SIMULATED.contains(&name) => None,
+            0 if !LEANING.contains(&name) => under(0),
+            _ => Some(format!("{name}: {}", ran.stdout)),
+        }
+    }));
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
