@@ -87,7 +87,7 @@ impl IoUring {
 
     /// `None` if there is nothing to report yet.
     pub(crate) fn complete_incoming(&mut self, id: OpId, completion: Completion) -> Option<Event> {
-        let Operation { kind: Kind::Incoming(incoming), is_cancelled } = self.operations.get_mut(&id)? else {
+        let Operation { kind: Kind::Incoming(incoming), is_cancelled } = self.operations.get_mut(id)? else {
             return None;
         };
         let (io, wants, is_cancelled) = (incoming.io, incoming.wants, *is_cancelled);
@@ -117,12 +117,12 @@ impl IoUring {
         if completion.has_more() || (carries_on && self.renew(id)) {
             return Some(Event::more(id, result.ok()??));
         }
-        self.operations.remove(&id);
+        self.operations.remove(id);
         Some(Event::last(id, result.map(|reply| reply.unwrap_or(Reply::Cancelled))))
     }
 
     fn renew(&mut self, id: OpId) -> bool {
-        match self.operations.remove(&id) {
+        match self.operations.remove(id) {
             Some(Operation { kind, is_cancelled: false }) => self.start(id, kind).is_ok(),
             _ => false,
         }

@@ -5,7 +5,7 @@ use crate::ring::Completion;
 use crate::scheduler::{IoUring, Kind};
 use io_uring::{opcode, squeue, types};
 use phaseloop_core::scheduler::{Endpoint, OpId, Reply};
-use phaseloop_unix::{Lane, Medium, socket};
+use phaseloop_unix::{Medium, socket};
 use socket2::{SockAddr, Socket};
 use std::io;
 use std::net::SocketAddr;
@@ -61,10 +61,9 @@ impl IoUring {
             // SAFETY: a call has one entry at a time.
             Once::File(call) => match unsafe { call.advance(completion) }? {
                 Next::Finish(reply) => Ok(Some(reply)),
-                Next::Opened(file) => Ok(Some(Reply::Io(self.system.add_file(file)))),
                 _ if is_cancelled => Ok(Some(Reply::Cancelled)),
                 Next::Submit(call) => self.start_once(id, Once::File(call)).map(|()| None),
-                Next::Offload(call) => self.system.offload(id, Lane::Files, call).map(|()| None),
+                Next::Offload(file, op) => self.system.offload_file_call(id, file, op).map(|()| None),
             },
         }
     }

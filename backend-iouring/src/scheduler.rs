@@ -8,10 +8,11 @@ use crate::incoming::{Incoming, Wants, datagram_layout};
 use crate::once::Once;
 use crate::ring::{Completion, Ring, explain};
 use crate::waiting::Waiting;
-use phaseloop_core::scheduler::{Control, Direction, Event, IoId, Label, Op, OpId, PhaseScheduler, Reply, Wait};
+use phaseloop_core::scheduler::{
+    Control, Direction, Event, FileOp, IoId, Label, Op, OpId, PhaseScheduler, Reply, Wait,
+};
 use phaseloop_core::time::Instant;
-use phaseloop_unix::{Medium, PoolSizes, System};
-use rustc_hash::FxHashMap;
+use phaseloop_unix::{Medium, OpMap, PoolSizes, System};
 use std::collections::VecDeque;
 use std::io::{self, IoSlice};
 use std::mem;
@@ -31,7 +32,7 @@ pub(crate) struct IoUring {
     pub(crate) system: System<Source>,
     doorbell: Arc<Doorbell>,
     /// An operation that lends the kernel memory stays here until its entry's last completion.
-    pub(crate) operations: FxHashMap<OpId, Operation>,
+    pub(crate) operations: OpMap<Operation>,
     pub(crate) batch: VecDeque<Completion>,
     /// Completions past their socket's budget, for the next batch.
     pub(crate) held_back: Vec<Completion>,
@@ -89,7 +90,7 @@ impl IoUring {
             ring,
             system: System::new(pool, doorbell.clone().into(), move || crate::scheduler(pool, sizes)),
             doorbell,
-            operations: FxHashMap::default(),
+            operations: OpMap::default(),
             batch: VecDeque::new(),
             held_back: Vec::new(),
             turn: 0,
@@ -124,10 +125,10 @@ impl IoUring {
             return None;
         }
         let id = OpId::from_bits(completion.user_data)?;
-        if let Kind::Incoming(_) = self.operations.get(&id)?.kind {
+        if let Kind::Incoming(_) = self.operations.get_mut(id)?.kind {
             return self.complete_incoming(id, completion);
         }
-        let result = match self.operations.remove(&id)? {
+        let result = match self.operations.remove(id)? {
             Operation { kind: Kind::Once(once), is_cancelled } => {
                 self.complete_once(id, *once, is_cancelled, completion)
             }
@@ -168,7 +169,7 @@ impl PhaseScheduler for IoUring {
             Op::Send { io, data, from } => self.start(id, waiting(io, Direction::Write, Some((data, from)))),
             Op::Ready(io, direction) => self.start(id, waiting(io, direction, None)),
             Op::Connect { to, from } => self.start_once(id, Once::connect(&to, from)?).map(|()| self.flush()),
-            Op::File(ref mut call) => match FileCall::for_the_ring(call, |io| self.system.file(io).ok()) {
+            Op::File(FileOp::On(io, ref mut call)) => match FileCall::for_the_ring(self.system.file(io)?, call) {
                 Some(call) if call.starts_at_once() => self.start_once(id, Once::File(call)).map(|()| self.flush()),
                 Some(call) => self.start_once(id, Once::File(call)),
                 None => self.system.submit(id, op, label),
@@ -178,7 +179,7 @@ impl PhaseScheduler for IoUring {
     }
 
     fn cancel(&mut self, id: OpId) {
-        let Some(operation) = self.operations.get_mut(&id) else { return self.system.cancel(id) };
+        let Some(operation) = self.operations.get_mut(id) else { return self.system.cancel(id) };
         if mem::replace(&mut operation.is_cancelled, true) {
             return;
         }
@@ -250,7 +251,7 @@ impl PhaseScheduler for IoUring {
 impl Drop for IoUring {
     /// Closing a ring does not wait for the kernel to stop using our memory, so this does.
     fn drop(&mut self) {
-        Vec::from_iter(self.operations.keys().copied()).into_iter().for_each(|id| self.cancel(id));
+        self.operations.ids().into_iter().for_each(|id| self.cancel(id));
         self.flush();
         let began = self.now();
         while !self.operations.is_empty() {

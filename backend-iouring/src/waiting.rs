@@ -38,7 +38,7 @@ impl IoUring {
         let is_ready = !completion.was_interrupted() && completion.count()? & waiting.events() as usize != 0;
         let outcome = if is_ready { self.finish_wait(&mut waiting) } else { Ok(None) };
         match (&outcome, completion.has_more()) {
-            (Ok(None), true) => _ = self.operations.insert(id, Operation::new(Kind::Waiting(waiting))),
+            (Ok(None), true) => self.operations.insert(id, Operation::new(Kind::Waiting(waiting))),
             (Ok(None), false) => self.start(id, Kind::Waiting(waiting))?,
             (_, true) => self.ring.interrupt(id.to_bits()),
             (_, false) => {}

@@ -14,8 +14,6 @@
 //! | `echo` | Prints a port of 127.0.0.1, and echoes on it |
 //! | `late` | `N` timeouts of 1 to 5 ms, one after another, beside a flooded echo. The wall time is their p99 lateness |
 
-#![cfg(target_os = "linux")]
-
 mod meter;
 mod workload;
 

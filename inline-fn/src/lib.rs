@@ -62,7 +62,8 @@ impl<A, R> fmt::Debug for InlineFn<A, R> {
     }
 }
 
-const fn fits<F>() -> bool {
+/// Whether a closure that captures just an `F` needs no allocation.
+pub const fn fits<F>() -> bool {
     size_of::<F>() <= size_of::<Storage>() && align_of::<F>() <= align_of::<Storage>()
 }
 

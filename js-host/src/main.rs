@@ -56,7 +56,7 @@ fn run(arguments: &Arguments) -> io::Result<u8> {
     // If the process is about to end by then, freeing the script's heap would only cost time.
     let release = if arguments.explore.is_some() { drop } else { std::mem::forget };
     let main = || {
-        drain_in_first_poll();
+        embed::with_site(site, drain_in_first_poll);
         started = Host::start(role, stack_size).map(release);
     };
     let exit = embed::with_site(site, || event_loop.run(main))?;

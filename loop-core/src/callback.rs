@@ -121,6 +121,15 @@ impl<T> Queue<T> {
         self.0.borrow().front().map(look)
     }
 
+    pub(crate) fn inspect(&self, look: impl FnMut(&T)) {
+        self.0.borrow().iter().for_each(look);
+    }
+
+    #[inline]
+    pub(crate) fn change_newest<R>(&self, change: impl FnOnce(&mut T) -> Option<R>) -> Option<R> {
+        self.0.borrow_mut().back_mut().and_then(change)
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.0.borrow().len()
     }

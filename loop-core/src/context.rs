@@ -47,6 +47,10 @@ impl Context {
         Self(Some(Rc::new(Frame { values, mark })))
     }
 
+    pub(crate) fn is_none(&self) -> bool {
+        self.0.is_none()
+    }
+
     /// The context for something that is being scheduled.
     #[inline]
     pub(crate) fn capture() -> Self {

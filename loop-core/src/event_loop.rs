@@ -158,7 +158,7 @@ impl EventLoop {
 
     fn exit(&self, halt: Option<Halt>) -> Exit {
         let core = &self.core;
-        Exit { was_stopped: halt.is_some(), code: core.exit_code.get(), unfinished_tasks: core.tasks.unfinished() }
+        Exit { was_stopped: halt.is_some(), code: core.exit_code.get(), unfinished_tasks: core.unfinished_tasks() }
     }
 
     /// Runs until `main` has finished and the drain in which it did so is over.

@@ -3,10 +3,12 @@
 use crate::callback::Callback;
 use crate::current;
 use crate::table::Key;
+use crate::task::Detached;
 
 pub(crate) enum Microtask {
     Call(Callback),
     Poll(Key),
+    Start(Detached),
 }
 
 /// Runs `f` once the current callback has returned, ahead of microtasks, like `process.nextTick`.

@@ -364,6 +364,7 @@ impl Driver<'_> {
                     (Microtask::Call(callback), _) => callback.run_as(Activity::Microtask, core),
                     (Microtask::Poll(task), Some(main)) if main.is(task) => main.poll(),
                     (Microtask::Poll(task), _) => core.poll_task(task),
+                    (Microtask::Start(task), _) => core.start_task(task),
                 }
                 core.threw.set(false);
                 self.heed_stop()?;

@@ -49,7 +49,7 @@ impl<S: AsFd> System<S> {
             Control::GetOption(io, query) => {
                 self.on_socket(io, |socket| options::get(socket, query)).map(Reply::Number)
             }
-            Control::File(op) => self.prepare(op)?().map(|finished| self.reply_for(finished)),
+            Control::File(op) => self.prepare(op)?.run().map(|finished| self.reply_for(finished)),
             Control::Lookup(host, port) => offload::resolve(host, port).map(Reply::Addresses),
             Control::OpenStdioFile(number) => self.adopt(standard(number)?, Role::File, watch).map(Reply::Io),
             Control::OpenStdio(number) => {

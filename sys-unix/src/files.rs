@@ -1,34 +1,21 @@
 //! File calls, in their blocking form. Any path may turn out to be a named pipe.
 
-use crate::invalid;
-use crate::offload::{Blocking, Finished};
 use crate::sigpipe::without_sigpipe;
+use crate::{cached, invalid};
 use phaseloop_core::fs::{Access, FileType};
 use phaseloop_core::scheduler::{FileOp, OpenFileOp, OpenFlags, Reply, Stat, unsupported};
 use rustix::buffer::spare_capacity;
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_OMIT, utimensat};
 use std::fs::{self, File, FileTimes, Metadata, OpenOptions, Permissions};
-use std::io::{self, Seek, Write};
+use std::io::{self, Read, Seek, Write};
 use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::os::unix::fs::{chown, fchown, lchown};
 use std::path::Path;
-use std::sync::Arc;
 use std::time::SystemTime;
 
-pub(crate) fn path_call(op: FileOp) -> Blocking {
-    Box::new(|| match op {
-        FileOp::Open(path, flags) => open(&path, flags).map(Finished::Opened),
-        op => on_path(op).map(Finished::Reply),
-    })
-}
-
-pub(crate) fn file_call(file: Arc<File>, op: OpenFileOp) -> Blocking {
-    Box::new(move || on_file(&file, op).map(Finished::Reply))
-}
-
-fn on_path(op: FileOp) -> io::Result<Reply> {
+pub(crate) fn on_path(op: FileOp) -> io::Result<Reply> {
     match op {
-        FileOp::Read(path) => fs::read(path).map(Reply::Bytes),
+        FileOp::Read(path) => read_whole(&path).map(Reply::Bytes),
         FileOp::Write(path, data) => without_sigpipe(|| fs::write(path, data)).map(done),
         FileOp::Append(path, data) => {
             let mut file = File::options().append(true).create(true).open(path)?;
@@ -59,7 +46,7 @@ fn on_path(op: FileOp) -> io::Result<Reply> {
     }
 }
 
-fn on_file(mut file: &File, op: OpenFileOp) -> io::Result<Reply> {
+pub(crate) fn on_file(mut file: &File, op: OpenFileOp) -> io::Result<Reply> {
     match op {
         OpenFileOp::Read(offset, len) => read(file, offset, len).map(Reply::Bytes),
         OpenFileOp::Write(offset, data) => {
@@ -90,7 +77,7 @@ fn done((): ()) -> Reply {
     Reply::Done
 }
 
-fn open(path: &Path, flags: OpenFlags) -> io::Result<File> {
+pub(crate) fn open(path: &Path, flags: OpenFlags) -> io::Result<File> {
     let mut options = OpenOptions::new();
     options.read(flags.read).write(flags.write).append(flags.append).truncate(flags.truncate);
     options.create(flags.create).create_new(flags.create_new).custom_flags(flags.custom_flags);
@@ -112,6 +99,16 @@ fn set_times(path: &Path, accessed: Option<SystemTime>, modified: Option<SystemT
     let native = |time| native(time).map_err(|_| invalid("the time is out of range"));
     let times = Timestamps { last_access: native(accessed)?, last_modification: native(modified)? };
     Ok(utimensat(CWD, path, &times, AtFlags::empty())?)
+}
+
+fn read_whole(path: &Path) -> io::Result<Vec<u8>> {
+    let (file, mut data) = (File::open(path)?, Vec::new());
+    let metadata = file.metadata()?;
+    cached::learn(path, &file, &metadata);
+    data.try_reserve_exact(metadata.len().try_into().unwrap_or(usize::MAX))?;
+    // Read directly, a `File` would ask for its size again.
+    file.take(u64::MAX).read_to_end(&mut data)?;
+    Ok(data)
 }
 
 pub(crate) fn read(file: &File, offset: Option<u64>, len: usize) -> io::Result<Vec<u8>> {

@@ -10,20 +10,23 @@ pub mod readiness;
 pub mod socket;
 
 mod adopt;
+#[cfg_attr(not(target_os = "linux"), path = "uncached.rs")]
+mod cached;
 mod child;
 mod control;
 mod files;
 mod medium;
 mod notifier;
 mod offload;
+mod op_map;
 mod options;
 mod signals;
 mod sigpipe;
 mod system;
 
 pub use medium::Medium;
-pub use offload::{Blocking, Finished};
-pub use phaseloop_pool::{Lane, PoolSizes};
+pub use op_map::OpMap;
+pub use phaseloop_pool::PoolSizes;
 pub use system::{CHUNK_SIZE, System};
 
 use std::io;

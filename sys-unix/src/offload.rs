@@ -1,22 +1,42 @@
 //! Operations that run on the pool.
 
-use phaseloop_core::scheduler::{OpId, Probe, Reply};
+use crate::{OpMap, files};
+use phaseloop_core::scheduler::{FileOp, Job, OpId, OpenFileOp, Probe, Reply};
 use phaseloop_pool::{Lane, Pool, PoolSizes, Ticket, Work};
-use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::fs::File;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::task::Waker;
 use std::{io, thread};
 
-/// A call that may block.
-pub type Blocking = Box<dyn FnOnce() -> io::Result<Finished> + Send>;
+/// A call that may block. The common ones have no box, since freeing memory on another thread is slow.
+pub(crate) enum Blocking {
+    Job(Job),
+    OnPath(FileOp),
+    OnFile(Arc<File>, OpenFileOp),
+    Other(Box<dyn FnOnce() -> io::Result<Reply> + Send>),
+}
 
-/// What a [`Blocking`] call gives back.
+impl Blocking {
+    pub(crate) fn run(self) -> io::Result<Finished> {
+        let reply = match self {
+            Self::Job(job) => {
+                job.run();
+                Reply::Done
+            }
+            Self::OnPath(FileOp::Open(path, flags)) => return files::open(&path, flags).map(Finished::Opened),
+            Self::OnPath(op) => files::on_path(op)?,
+            Self::OnFile(file, op) => files::on_file(&file, op)?,
+            Self::Other(call) => call()?,
+        };
+        Ok(Finished::Reply(reply))
+    }
+}
+
 #[derive(Debug)]
-pub enum Finished {
-    /// The reply as it goes to the loop.
+pub(crate) enum Finished {
     Reply(Reply),
     /// A file that only the loop's thread can give an id.
     Opened(File),
@@ -30,7 +50,7 @@ impl Work for Call {
     fn run(mut self) -> Self::Output {
         self.2.iter_mut().for_each(|probe| probe.started());
         // Without an answer, the loop would wait forever.
-        let result = catch_unwind(AssertUnwindSafe(self.1));
+        let result = catch_unwind(AssertUnwindSafe(|| self.1.run()));
         (self.0, result.unwrap_or_else(|_| Err(io::Error::other("the call panicked on its pool thread"))))
     }
 }
@@ -38,15 +58,15 @@ impl Work for Call {
 #[derive(Debug)]
 pub(crate) struct Offload {
     pool: Pool<Call>,
-    tickets: FxHashMap<OpId, Ticket<Call>>,
-    withdrawn: Vec<OpId>,
-    batch: VecDeque<(OpId, io::Result<Finished>)>,
+    tickets: OpMap<Ticket<Call>>,
+    /// What has ended, with or without a thread. Only the first `batch` are events yet.
+    ended: VecDeque<(OpId, io::Result<Finished>)>,
+    batch: usize,
 }
 
 impl Offload {
     pub(crate) fn new(sizes: PoolSizes, notifier: Waker) -> Self {
-        let pool = Pool::new(sizes, notifier);
-        Self { pool, tickets: FxHashMap::default(), withdrawn: Vec::new(), batch: VecDeque::new() }
+        Self { pool: Pool::new(sizes, notifier), tickets: OpMap::default(), ended: VecDeque::new(), batch: 0 }
     }
 
     pub(crate) fn submit(
@@ -66,29 +86,40 @@ impl Offload {
         Ok(())
     }
 
+    /// Ends an operation in the next batch, as if a thread had.
+    pub(crate) fn finish(&mut self, id: OpId, reply: Reply) {
+        self.ended.push_back((id, Ok(Finished::Reply(reply))));
+    }
+
     pub(crate) fn cancel(&mut self, id: OpId) {
-        if self.tickets.get(&id).and_then(Ticket::withdraw).is_some() {
-            self.withdrawn.push(id);
+        if self.tickets.get_mut(id).and_then(|ticket| self.pool.withdraw(ticket)).is_some() {
+            self.finish(id, Reply::Cancelled);
         }
     }
 
     #[inline]
     pub(crate) fn has_events(&self) -> bool {
-        !(self.withdrawn.is_empty() && self.batch.is_empty())
+        !self.ended.is_empty()
+    }
+
+    #[inline]
+    pub(crate) fn finishes_soon(&mut self) -> bool {
+        !self.tickets.is_empty() && self.pool.finishes_soon()
     }
 
     /// Fixes the batch, so that what finishes later waits a turn.
     #[inline]
     pub(crate) fn gather(&mut self) {
         if !self.tickets.is_empty() {
-            self.batch.extend(self.withdrawn.drain(..).map(|id| (id, Ok(Finished::Reply(Reply::Cancelled)))));
-            self.batch.extend(self.pool.finished());
+            self.ended.extend(self.pool.finished());
         }
+        self.batch = self.ended.len();
     }
 
     #[inline]
     pub(crate) fn next(&mut self) -> Option<(OpId, io::Result<Finished>)> {
-        self.batch.pop_front().inspect(|(id, _)| drop(self.tickets.remove(id)))
+        self.batch = self.batch.checked_sub(1)?;
+        self.ended.pop_front().inspect(|&(id, _)| drop(self.tickets.remove(id)))
     }
 }
 

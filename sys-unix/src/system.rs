@@ -1,11 +1,12 @@
 //! The half of a backend that is the same on every Unix.
 
+use crate::cached::CachedReads;
 use crate::child::Child;
 use crate::notifier::Notifier;
 use crate::offload::{self, Blocking, Finished, Offload};
 use crate::signals::Catcher;
 use crate::socket::SocketFile;
-use crate::{Medium, files};
+use crate::{Medium, OpMap};
 use phaseloop_core::scheduler::{
     Event, FileOp, IoId, Label, Lookup, Op, OpId, OpenFileOp, PhaseScheduler, Reply, Table, Wait, WorkerStart,
     unsupported,
@@ -13,19 +14,17 @@ use phaseloop_core::scheduler::{
 use phaseloop_core::time::Instant;
 use phaseloop_pool::{Lane, PoolSizes};
 use rustc_hash::FxHashMap;
+use rustix::time::{ClockId, clock_gettime};
 use std::fs::File;
 use std::io::{self, IoSlice, Write};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::task::Waker;
 use std::time::Duration;
-use std::{fmt, thread, time};
+use std::{fmt, thread};
 
 /// The most that one receive delivers.
 pub const CHUNK_SIZE: usize = 64 * 1024;
-
-/// One for the process, so that readings from different loops can be compared.
-static ORIGIN: LazyLock<time::Instant> = LazyLock::new(time::Instant::now);
 
 /// The clock, the descriptors and the pool of one loop.
 ///
@@ -35,7 +34,8 @@ pub struct System<S> {
     pub(crate) attachments: FxHashMap<IoId, Attachment>,
     descriptors: Table<Descriptor<S>>,
     /// Each [`Op::Receive`] from a file, which is one read on the pool after another. `None` once it is cancelled.
-    file_streams: FxHashMap<OpId, Option<IoId>>,
+    file_streams: OpMap<Option<IoId>>,
+    cached_reads: CachedReads,
     notifier: Arc<Notifier>,
     offload: Offload,
     make_sibling: Arc<MakeScheduler>,
@@ -69,15 +69,16 @@ impl<S: AsFd> System<S> {
         make_sibling: impl Fn() -> io::Result<Box<dyn PhaseScheduler>> + Send + Sync + 'static,
     ) -> Self {
         let (notifier, make_sibling) = (Notifier::new(doorbell), Arc::new(make_sibling));
-        let (attachments, descriptors, file_streams) = Default::default();
+        let (attachments, descriptors, file_streams, cached_reads) = Default::default();
         let offload = Offload::new(sizes, notifier.clone().into());
-        Self { attachments, descriptors, file_streams, notifier, offload, make_sibling }
+        Self { attachments, descriptors, file_streams, cached_reads, notifier, offload, make_sibling }
     }
 
-    /// The monotonic clock.
+    /// The monotonic clock, which is the same for all loops.
     #[inline]
     pub fn now(&self) -> Instant {
-        Instant::ORIGIN + ORIGIN.elapsed()
+        let now = clock_gettime(ClockId::Monotonic);
+        Instant::ORIGIN + Duration::from_nanos(now.tv_sec as u64 * 1_000_000_000 + now.tv_nsec as u64)
     }
 
     /// The waker for other threads.
@@ -151,31 +152,39 @@ impl<S: AsFd> System<S> {
     /// Starts an operation that needs another thread.
     pub fn submit(&mut self, id: OpId, op: Op, Label { probe, .. }: Label) -> io::Result<()> {
         match op {
-            Op::File(op) => self.prepare(op).and_then(|call| self.offload.submit(id, Lane::Files, call, probe)),
+            Op::File(op) => {
+                let cached = if let FileOp::Read(path) = &op { self.cached_reads.read(path) } else { None };
+                match cached {
+                    Some(Ok(content)) => self.offload.finish(id, Reply::Bytes(content)),
+                    Some(Err(rest)) => self.offload.submit(id, Lane::Files, rest, probe)?,
+                    None => self.prepare(op).and_then(|call| self.offload.submit(id, Lane::Files, call, probe))?,
+                }
+                Ok(())
+            }
             Op::Receive { io, .. } => self.read_next_chunk(id, io),
             Op::Lookup(Lookup { host, port, resolver, .. }) => {
                 let resolve =
                     move || resolver.map_or_else(|| offload::resolve(&host, port), |own| own.resolve(&host, port));
-                let call = Box::new(|| resolve().map(Reply::Addresses).map(Finished::Reply));
+                let call = Blocking::Other(Box::new(|| resolve().map(Reply::Addresses)));
                 self.offload.submit(id, Lane::Lookups, call, probe)
             }
-            Op::Job(job) => self.offload.submit(id, Lane::Jobs, until_done(|| job.run()), probe),
+            Op::Job(job) => self.offload.submit(id, Lane::Jobs, Blocking::Job(job), probe),
             Op::Worker(worker) => self.start_worker(id, worker),
             _ => Err(unsupported("Unix", "this operation")),
         }
     }
 
     pub(crate) fn prepare(&mut self, op: FileOp) -> io::Result<Blocking> {
-        let FileOp::On(io, op) = op else { return Ok(files::path_call(op)) };
+        let FileOp::On(io, op) = op else { return Ok(Blocking::OnPath(op)) };
         let file = self.file(io)?;
         if let OpenFileOp::Close = op {
             self.remove(io);
         }
-        Ok(files::file_call(file, op))
+        Ok(Blocking::OnFile(file, op))
     }
 
     fn read_next_chunk(&mut self, id: OpId, io: IoId) -> io::Result<()> {
-        self.offload(id, Lane::Files, files::file_call(self.file(io)?, OpenFileOp::Read(None, CHUNK_SIZE)))?;
+        self.offload_file_call(id, self.file(io)?, OpenFileOp::Read(None, CHUNK_SIZE))?;
         self.file_streams.insert(id, Some(io));
         Ok(())
     }
@@ -184,31 +193,35 @@ impl<S: AsFd> System<S> {
         let named = thread::Builder::new().name(worker.name.clone());
         let thread = worker.stack_size.into_iter().fold(named, thread::Builder::stack_size);
         let make_sibling = self.make_sibling.clone();
-        self.offload.run_alone(id, thread, until_done(move || worker.run(make_sibling())))
+        let run = move || {
+            worker.run(make_sibling());
+            Ok(Reply::Done)
+        };
+        self.offload.run_alone(id, thread, Blocking::Other(Box::new(run)))
     }
 
     /// Lets a call on the pool end an operation.
-    pub fn offload(&mut self, id: OpId, lane: Lane, call: Blocking) -> io::Result<()> {
-        self.offload.submit(id, lane, call, None)
+    pub fn offload_file_call(&mut self, id: OpId, file: Arc<File>, op: OpenFileOp) -> io::Result<()> {
+        self.offload.submit(id, Lane::Files, Blocking::OnFile(file, op), None)
     }
 
     /// Cancels an operation that is queued on the pool.
     pub fn cancel(&mut self, id: OpId) {
-        self.file_streams.entry(id).and_modify(|io| *io = None);
+        self.file_streams.get_mut(id).map(Option::take);
         self.offload.cancel(id);
     }
 
     /// The timeout for the backend's wait, which [`after_wait`](Self::after_wait) must follow. `None` is no limit.
     #[inline]
-    pub fn before_wait(&self, wait: Wait, backend_has_events: bool) -> Option<Duration> {
-        let has_events = || backend_has_events || self.offload.has_events();
+    pub fn before_wait(&mut self, wait: Wait, backend_has_events: bool) -> Option<Duration> {
+        let mut has_events = || backend_has_events || self.offload.has_events() || self.offload.finishes_soon();
         let may_sleep = wait != Wait::No && !has_events() && self.notifier.fall_asleep();
         if may_sleep { wait.timeout() } else { Some(Duration::ZERO) }
     }
 
     /// Whether another loop may sleep in this one's place. If so, a wake rings the doorbell from now on.
     pub fn before_foreign_wait(&self, backend_has_events: bool) -> bool {
-        let may_sleep = self.before_wait(Wait::Forever, backend_has_events).is_none();
+        let may_sleep = !backend_has_events && !self.offload.has_events() && self.notifier.fall_asleep();
         if !may_sleep {
             // No poll follows that would gather the news, so it has to stay news.
             self.notifier().wake();
@@ -220,6 +233,7 @@ impl<S: AsFd> System<S> {
     #[inline]
     pub fn after_wait(&mut self) {
         self.notifier.wake_up();
+        self.cached_reads.begin_turn();
         self.offload.gather();
     }
 
@@ -228,7 +242,7 @@ impl<S: AsFd> System<S> {
     pub fn next_event(&mut self) -> Option<Event> {
         let (id, result) = self.offload.next()?;
         let result = result.map(|finished| self.reply_for(finished));
-        let Some(io) = self.file_streams.remove(&id) else { return Some(Event::last(id, result)) };
+        let Some(io) = self.file_streams.remove(id) else { return Some(Event::last(id, result)) };
         Some(match result {
             Ok(Reply::Bytes(chunk)) if chunk.is_empty() => Event::last(id, Ok(Reply::Done)),
             // If the next read cannot start, the loop asks again and learns why.
@@ -245,13 +259,6 @@ impl<S: AsFd> System<S> {
             Finished::Opened(file) => Reply::Io(self.add_file(file)),
         }
     }
-}
-
-fn until_done(run: impl FnOnce() + Send + 'static) -> Blocking {
-    Box::new(|| {
-        run();
-        Ok(Finished::Reply(Reply::Done))
-    })
 }
 
 impl<S> fmt::Debug for System<S> {

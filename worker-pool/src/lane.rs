@@ -1,8 +1,7 @@
 //! One queue and its threads.
 
-use crate::{Outbox, Work};
-use crossbeam_channel::{Receiver, Sender};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use crate::queue::{Consumer, Producer, queue};
+use crate::{Lane, Outbox, Work};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{fmt, io, thread};
 
@@ -20,55 +19,42 @@ impl<W> Queued<W> {
 }
 
 pub(crate) struct Threads<W> {
-    name: &'static str,
+    lane: Lane,
     limit: usize,
     started: usize,
-    sender: Sender<Arc<Queued<W>>>,
-    receiver: Receiver<Arc<Queued<W>>>,
-    /// Work that is queued or running.
-    unfinished: Arc<AtomicUsize>,
+    producer: Producer<Arc<Queued<W>>>,
+    /// Work that the owner has not heard the end of. Only the owner counts it, so the threads share no counter.
+    pub(crate) unfinished: usize,
 }
 
 impl<W: Work> Threads<W> {
-    pub(crate) fn new(name: &'static str, limit: usize) -> Self {
-        let (sender, receiver) = crossbeam_channel::unbounded();
-        Self { name, limit, started: 0, sender, receiver, unfinished: Arc::default() }
+    pub(crate) fn new(lane: Lane, limit: usize) -> Self {
+        Self { lane, limit: limit.max(1), started: 0, producer: queue(), unfinished: 0 }
     }
 
     pub(crate) fn submit(&mut self, work: W, outbox: &Outbox<W::Output>) -> io::Result<Arc<Queued<W>>> {
-        if self.started < self.limit.max(1) && self.unfinished.load(Ordering::Relaxed) >= self.started {
-            match self.start_thread(outbox.clone()) {
+        if self.started < self.limit && self.unfinished >= self.started {
+            match self.start_thread(self.producer.consumer(), outbox.clone()) {
                 Ok(()) => self.started += 1,
                 Err(error) if self.started == 0 => {
-                    return Err(io::Error::new(error.kind(), format!("cannot start a {} thread: {error}", self.name)));
+                    let name = self.lane.thread_name();
+                    return Err(io::Error::new(error.kind(), format!("cannot start a {name} thread: {error}")));
                 }
                 // The threads that there are will get to it.
                 Err(_) => {}
             }
         }
         let queued = Queued::new(work);
-        self.unfinished.fetch_add(1, Ordering::Relaxed);
-        self.sender.send(queued.clone()).expect("the lane holds a receiver");
+        self.unfinished += 1;
+        self.producer.push(queued.clone(), self.started.saturating_sub(self.unfinished));
         Ok(queued)
     }
 
-    fn start_thread(&self, outbox: Outbox<W::Output>) -> io::Result<()> {
-        let (queue, unfinished) = (self.receiver.clone(), self.unfinished.clone());
-        let serve = move || {
-            for work in queue.iter().map(|queued| queued.take()) {
-                let output = work.map(Work::run);
-                // Before the output, so that work submitted in answer to it finds this thread free.
-                unfinished.fetch_sub(1, Ordering::Relaxed);
-                output.into_iter().for_each(|output| outbox.send(output));
-            }
-        };
-        thread::Builder::new().name(self.name.into()).spawn(serve).map(drop)
-    }
-}
-
-impl<W> Drop for Threads<W> {
-    fn drop(&mut self) {
-        self.receiver.try_iter().for_each(drop);
+    fn start_thread(&self, queue: Consumer<Arc<Queued<W>>>, outbox: Outbox<W::Output>) -> io::Result<()> {
+        let lane = self.lane;
+        let serve =
+            move || queue.filter_map(|queued| queued.take()).for_each(|work| outbox.send(Some(lane), work.run()));
+        thread::Builder::new().name(lane.thread_name().into()).spawn(serve).map(drop)
     }
 }
 

@@ -1,14 +1,17 @@
 //! The threads that run phaseloop's blocking work.
 //!
 //! A [`Pool`] has one queue for each [`Lane`], so that slow work of one kind cannot starve another. Threads start when
-//! work would otherwise wait, sleep while there is none, and end with the pool.
+//! work would otherwise wait, sleep soon after there is none, and end with the pool.
 
 #![forbid(unsafe_code)]
 
 mod lane;
+mod queue;
+mod spin;
 
 use crossbeam_channel::{Receiver, Sender};
 use lane::{Queued, Threads};
+use spin::Spin;
 use std::sync::Arc;
 use std::task::Waker;
 use std::{fmt, io, thread};
@@ -34,6 +37,16 @@ pub enum Lane {
     Jobs,
 }
 
+impl Lane {
+    fn thread_name(self) -> &'static str {
+        match self {
+            Self::Files => "phaseloop-file",
+            Self::Lookups => "phaseloop-dns",
+            Self::Jobs => "phaseloop-job",
+        }
+    }
+}
+
 /// The most threads that each lane may have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -56,69 +69,68 @@ impl Default for PoolSizes {
 ///
 /// Dropping it waits for nothing. Work that is queued never runs, and work that is running finishes unheard.
 pub struct Pool<W: Work> {
-    files: Threads<W>,
-    lookups: Threads<W>,
-    jobs: Threads<W>,
+    lanes: [Threads<W>; 3],
     outbox: Outbox<W::Output>,
-    finished: Receiver<W::Output>,
+    finished: Receiver<(Option<Lane>, W::Output)>,
+    spin: Spin,
 }
 
 impl<W: Work> Pool<W> {
     /// A pool with no threads yet. It wakes `notifier` after each output.
     pub fn new(sizes: PoolSizes, notifier: Waker) -> Self {
         let (outputs, finished) = crossbeam_channel::unbounded();
-        Self {
-            files: Threads::new("phaseloop-file", sizes.files),
-            lookups: Threads::new("phaseloop-dns", sizes.lookups),
-            jobs: Threads::new("phaseloop-job", sizes.jobs),
-            outbox: Outbox { outputs, notifier },
-            finished,
-        }
+        let lanes = [(Lane::Files, sizes.files), (Lane::Lookups, sizes.lookups), (Lane::Jobs, sizes.jobs)];
+        let lanes = lanes.map(|(lane, limit)| Threads::new(lane, limit));
+        Self { lanes, outbox: Outbox { outputs, notifier }, finished, spin: Spin::default() }
     }
 
     /// Queues work behind the rest of its lane. Fails only if the lane has no thread and none can be started.
     pub fn submit(&mut self, lane: Lane, work: W) -> io::Result<Ticket<W>> {
-        let threads = match lane {
-            Lane::Files => &mut self.files,
-            Lane::Lookups => &mut self.lookups,
-            Lane::Jobs => &mut self.jobs,
-        };
-        threads.submit(work, &self.outbox).map(Ticket)
+        self.lanes[lane as usize].submit(work, &self.outbox).map(|queued| Ticket { queued, lane: Some(lane) })
     }
 
     /// Runs work on a thread of its own, which ends with it.
     pub fn run_alone(&self, thread: thread::Builder, work: W) -> io::Result<Ticket<W>> {
         let (queued, outbox) = (Queued::new(work), self.outbox.clone());
-        let ticket = Ticket(queued.clone());
-        thread.spawn(move || queued.take().into_iter().for_each(|work| outbox.send(work.run())))?;
+        let ticket = Ticket { queued: queued.clone(), lane: None };
+        thread.spawn(move || queued.take().into_iter().for_each(|work| outbox.send(None, work.run())))?;
         Ok(ticket)
     }
 
-    /// The outputs that are there now, in the order in which they were made.
-    pub fn finished(&self) -> impl Iterator<Item = W::Output> {
-        let count = if self.finished.is_empty() { 0 } else { self.finished.len() };
-        self.finished.try_iter().take(count)
+    /// Takes work back, unless a thread has started it. It then has no output.
+    pub fn withdraw(&mut self, ticket: &Ticket<W>) -> Option<W> {
+        ticket.queued.take().inspect(|_| strike_off(&mut self.lanes, ticket.lane))
     }
+
+    /// For an owner who is about to sleep: waits a few microseconds for an output, if one is likely to come that soon.
+    pub fn finishes_soon(&mut self) -> bool {
+        self.lanes.iter().any(|lane| lane.unfinished > 0) && self.spin.until(|| !self.finished.is_empty())
+    }
+
+    /// The outputs that are there now, in the order in which they were made.
+    pub fn finished(&mut self) -> impl Iterator<Item = W::Output> {
+        let count = if self.finished.is_empty() { 0 } else { self.finished.len() };
+        self.finished.try_iter().take(count).map(|(lane, output)| {
+            strike_off(&mut self.lanes, lane);
+            output
+        })
+    }
+}
+
+fn strike_off<W>(lanes: &mut [Threads<W>], lane: Option<Lane>) {
+    lane.into_iter().for_each(|lane| lanes[lane as usize].unfinished -= 1);
 }
 
 impl<W: Work> fmt::Debug for Pool<W> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Pool")
-            .field("files", &self.files)
-            .field("lookups", &self.lookups)
-            .field("jobs", &self.jobs)
-            .finish_non_exhaustive()
+        f.debug_struct("Pool").field("lanes", &self.lanes).finish_non_exhaustive()
     }
 }
 
-/// The right to take submitted work back.
-pub struct Ticket<W>(Arc<Queued<W>>);
-
-impl<W> Ticket<W> {
-    /// Takes the work back, unless a thread has started it. It then has no output.
-    pub fn withdraw(&self) -> Option<W> {
-        self.0.take()
-    }
+/// The right to [withdraw](Pool::withdraw) submitted work.
+pub struct Ticket<W> {
+    queued: Arc<Queued<W>>,
+    lane: Option<Lane>,
 }
 
 impl<W> fmt::Debug for Ticket<W> {
@@ -128,13 +140,13 @@ impl<W> fmt::Debug for Ticket<W> {
 }
 
 struct Outbox<T> {
-    outputs: Sender<T>,
+    outputs: Sender<(Option<Lane>, T)>,
     notifier: Waker,
 }
 
 impl<T> Outbox<T> {
-    fn send(&self, output: T) {
-        if self.outputs.send(output).is_ok() {
+    fn send(&self, lane: Option<Lane>, output: T) {
+        if self.outputs.send((lane, output)).is_ok() {
             self.notifier.wake_by_ref();
         }
     }

@@ -28,6 +28,14 @@ impl OpId {
     }
 }
 
+/// Slots are small numbers, and no two operations in flight share one.
+impl From<OpId> for Key {
+    #[inline]
+    fn from(id: OpId) -> Self {
+        id.0
+    }
+}
+
 /// Work that ends in a later poll phase. Each variant names the [`Reply`](super::Reply) that it gives.
 ///
 /// An [`IoId`] has at most one operation in flight for each [`Direction`], but any number of file calls.

@@ -6,13 +6,14 @@ use crate::callback::{Callback, Hook, Sited};
 use crate::diagnostics::{HolderKind, Site};
 use crate::error::{closed, duplicate, loop_is_gone};
 use crate::resource::{Handle, Registration, Resource};
-use crate::scheduler::{Control, Event, IoId};
+use crate::scheduler::{Control, Direction, Event, IoId};
 use crate::state::Core;
 use crate::task::Waiters;
 use crate::time::{Action, Timer};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::io;
 use std::rc::Rc;
+use std::task::{Context, Poll};
 use std::time::Duration;
 
 /// How long a stream that was ended and dropped waits for the peer to end too.
@@ -38,11 +39,10 @@ pub(super) struct Connection {
     pub(super) registration: Registration,
     pub(super) reading: RefCell<Reading>,
     pub(super) writing: RefCell<Writing>,
-    pub(super) readers: Waiters,
-    pub(super) writers: Waiters,
     pub(super) on_data: Hook<DataFn>,
-    /// Made on first use, to keep an idle connection small.
+    /// These two are made on first use, to keep an idle connection small.
     hooks: OnceCell<Box<Hooks>>,
+    waiters: OnceCell<Box<[Waiters; 2]>>,
     failure: OnceCell<io::Error>,
     close_was_reported: Cell<bool>,
 }
@@ -97,9 +97,17 @@ impl Connection {
         }
     }
 
+    pub(super) fn wait<T>(&self, direction: Direction, cx: &Context<'_>) -> Poll<T> {
+        self.waiters.get_or_init(Box::default)[direction as usize].wait(cx)
+    }
+
+    pub(super) fn wake(&self, direction: Direction) {
+        self.waiters.get().into_iter().for_each(|waiters| waiters[direction as usize].wake_all());
+    }
+
     fn wake_all(&self) {
-        self.readers.wake_all();
-        self.writers.wake_all();
+        self.wake(Direction::Read);
+        self.wake(Direction::Write);
     }
 }
 
@@ -110,10 +118,9 @@ impl Stream {
             registration,
             reading: Reading::new(sides).into(),
             writing: Writing::new(sides).into(),
-            readers: Waiters::default(),
-            writers: Waiters::default(),
             on_data: Hook::default(),
             hooks: OnceCell::new(),
+            waiters: OnceCell::new(),
             failure: OnceCell::new(),
             close_was_reported: Cell::new(false),
         });

@@ -4,7 +4,7 @@ use super::connection::{DataFn, Sides, Stream};
 use crate::callback::Sited;
 use crate::inbox::Inbox;
 use crate::operations::Recipient;
-use crate::scheduler::{Event, Op, OpId, Reply};
+use crate::scheduler::{Direction, Event, Op, OpId, Reply};
 use crate::state::Core;
 use std::io;
 use std::task::{Context, Poll};
@@ -141,7 +141,7 @@ impl Stream {
             }
             Ok(Reply::Done) if self.is_open() => {
                 self.reading.borrow_mut().end = End::Received;
-                self.readers.wake_all();
+                self.wake(Direction::Read);
             }
             Ok(_) => {}
             Err(error) => _ = self.fail(core, error),
@@ -161,7 +161,7 @@ impl Stream {
         } else {
             reading.inbox.push(chunk);
             drop(reading);
-            self.readers.wake_all();
+            self.wake(Direction::Read);
         }
     }
 
@@ -218,7 +218,7 @@ impl Stream {
         if must_start {
             self.change_reading(|reading| reading.is_awaited = true);
         }
-        if self.is_open() { self.readers.wait(cx) } else { Poll::Ready(Err(self.closed_error())) }
+        if self.is_open() { self.wait(Direction::Read, cx) } else { Poll::Ready(Err(self.closed_error())) }
     }
 
     pub(super) fn consume(&self, count: usize) {

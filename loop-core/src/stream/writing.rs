@@ -4,7 +4,7 @@ use super::Flow;
 use super::connection::{Sides, Stream};
 use crate::operations::Recipient;
 use crate::request::{Request, Settler};
-use crate::scheduler::{Control, Op, OpId, Reply};
+use crate::scheduler::{Control, Direction, Op, OpId, Reply};
 use crate::state::Core;
 use std::collections::VecDeque;
 use std::io::{self, IoSlice};
@@ -107,7 +107,7 @@ impl Stream {
         }
         // A send of nothing ends when there is room.
         self.send_queued(&core, self.writing.borrow_mut().outbox());
-        self.writers.wait(cx)
+        self.wait(Direction::Write, cx)
     }
 
     pub(super) fn poll_flush(&self, cx: &Context<'_>) -> Poll<io::Result<()>> {
@@ -117,7 +117,7 @@ impl Stream {
             (true, false) => return Poll::Ready(Err(self.closed_error())),
             (true, true) => {}
         }
-        self.writers.wait(cx)
+        self.wait(Direction::Write, cx)
     }
 
     pub(super) fn poll_finish(&self, cx: &Context<'_>) -> Poll<io::Result<()>> {
@@ -125,7 +125,7 @@ impl Stream {
         if self.writing.borrow().is_finished() {
             return Poll::Ready(Ok(()));
         }
-        if self.is_open() { self.writers.wait(cx) } else { Poll::Ready(Err(self.closed_error())) }
+        if self.is_open() { self.wait(Direction::Write, cx) } else { Poll::Ready(Err(self.closed_error())) }
     }
 
     fn core_for_writing(&self) -> io::Result<Rc<Core>> {
@@ -187,7 +187,7 @@ impl Stream {
         writing.free_idle_outbox();
         drop(writing);
         if is_drained {
-            self.writers.wake_all();
+            self.wake(Direction::Write);
         }
     }
 
@@ -249,7 +249,7 @@ impl Stream {
             return drop(self.fail(core, error));
         }
         self.writing.borrow_mut().side = Side::Finished;
-        self.writers.wake_all();
+        self.wake(Direction::Write);
         self.emit_once(core, |hooks| &hooks.on_finish);
         self.advance_reading(core);
         self.close_if_both_sides_ended(core);

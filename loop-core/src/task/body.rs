@@ -1,5 +1,6 @@
 //! A task's future and then its output, in one allocation.
 
+use phaseloop_inline_fn::InlineFn;
 use pin_project_lite::pin_project;
 use std::any::Any;
 use std::pin::Pin;
@@ -12,8 +13,18 @@ pub(super) trait Body {
     fn output(self: Pin<&mut Self>) -> Option<&mut dyn Any>;
 }
 
-pub(super) fn new<F: Future + 'static>(future: F) -> Pin<Box<dyn Body>> {
-    Box::pin(Stage::Running { future })
+/// Gives a body when it is called.
+pub(super) type Seed = InlineFn<(), Pin<Box<dyn Body>>>;
+
+/// A small future is boxed only at its first poll. Most end there, so a burst of them reuses one allocation.
+#[inline]
+pub(super) fn seed<F: Future + 'static>(future: F) -> Seed {
+    let pin = |future| Box::pin(Stage::<F>::Running { future }) as Pin<Box<dyn Body>>;
+    if phaseloop_inline_fn::fits::<F>() {
+        return InlineFn::new(move |()| pin(future));
+    }
+    let body = pin(future);
+    InlineFn::new(|()| body)
 }
 
 pin_project! {

@@ -1,7 +1,7 @@
 //! Starting a task and waiting for it.
 
 use super::body;
-use super::table::State;
+use super::table::{Content, State};
 use crate::current::{self, LoopId};
 use crate::diagnostics::Site;
 use crate::error::{cancelled, loop_is_gone};
@@ -19,7 +19,8 @@ use std::{fmt, io};
 #[track_caller]
 pub fn spawn<F: Future + 'static>(future: F) -> JoinHandle<F::Output> {
     let core = current::get("spawn");
-    JoinHandle { owner: core.id, key: core.add_task(Site::caller(), Some(body::new(future))), output: PhantomData }
+    let key = core.add_task(Site::caller(), Content::Unpolled(body::seed(future)));
+    JoinHandle { owner: core.id, key, output: PhantomData }
 }
 
 /// The outcome of a task. Dropping the handle leaves the task running.
@@ -41,9 +42,9 @@ impl<T> JoinHandle<T> {
         match task.state {
             State::Running | State::WokenWhileRunning => task.state = State::AbortedWhileRunning,
             State::Waiting | State::Queued => {
-                let body = task.body.take();
+                let content = std::mem::take(&mut task.content);
                 drop(table);
-                core.finish_task(self.key, body, Some(cancelled("task")));
+                core.finish_task(self.key, content, Some(cancelled("task")));
             }
             State::AbortedWhileRunning | State::Finished => {}
         }
@@ -67,22 +68,28 @@ impl<T: 'static> Future for JoinHandle<T> {
             return Poll::Pending;
         }
         let task = core.tasks.table.borrow_mut().remove(self.key);
-        let mut task = task.expect("a `JoinHandle` was polled after it had finished");
-        let output = task.body.as_mut().and_then(|body| body.as_mut().output()?.downcast_mut::<Option<T>>()?.take());
-        Poll::Ready(output.ok_or_else(|| task.failure.expect("a task ends with an output or a failure")))
+        let output = match task.expect("a `JoinHandle` was polled after it had finished").content {
+            Content::Failure(failure) => return Poll::Ready(Err(failure)),
+            Content::Body(mut body) => {
+                body.as_mut().output().and_then(|output| output.downcast_mut::<Option<T>>()?.take())
+            }
+            Content::Unpolled(_) | Content::Elsewhere => None,
+        };
+        Poll::Ready(Ok(output.expect("a task ends with an output or a failure")))
     }
 }
 
 impl<T> Drop for JoinHandle<T> {
+    #[inline]
     fn drop(&mut self) {
-        let Some(core) = self.owner.get() else { return };
+        let Some(core) = self.owner.get().filter(|core| !core.detach_if_newest(self.key)) else { return };
         let mut table = core.tasks.table.borrow_mut();
         let Some(task) = table.get_mut(self.key) else { return };
         let joiner = task.joiner.take();
         let finished = if task.state == State::Finished { table.remove(self.key) } else { None };
         drop(table);
         drop(joiner);
-        if let Some(failure) = finished.and_then(|task| task.failure) {
+        if let Some(Content::Failure(failure)) = finished.map(|task| task.content) {
             core.unobserved(failure);
         }
     }

@@ -10,6 +10,6 @@ mod waker;
 pub use join::{JoinHandle, spawn};
 
 pub(crate) use main_task::MainTask;
-pub(crate) use table::{Tasks, budgeted};
+pub(crate) use table::{Detached, Tasks, budgeted};
 pub(crate) use waiters::Waiters;
 pub(crate) use waker::TaskWaker;

@@ -1,6 +1,6 @@
 //! Waking and polling tasks.
 
-use super::body::Body;
+use super::body::{Body, Seed};
 use super::waker::ReusableWaker;
 use crate::context;
 use crate::current;
@@ -11,9 +11,9 @@ use crate::state::Core;
 use crate::table::{Key, Table};
 use crate::ticks::Microtask;
 use std::cell::{Cell, RefCell};
-use std::io;
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
+use std::{io, mem};
 
 #[derive(Default)]
 pub(crate) struct Tasks {
@@ -25,9 +25,7 @@ pub(crate) struct Tasks {
 
 pub(crate) struct Task {
     pub(super) state: State,
-    /// `None` while it is being polled, after a failure, and for the future of `block_on`.
-    pub(super) body: Option<Pin<Box<dyn Body>>>,
-    pub(super) failure: Option<io::Error>,
+    pub(super) content: Content,
     /// `None` once the [`JoinHandle`](super::JoinHandle) is gone.
     pub(super) joiner: Option<Waker>,
     waker: Option<ReusableWaker>,
@@ -48,31 +46,70 @@ pub(super) enum State {
     Finished,
 }
 
-impl Tasks {
-    pub(crate) fn unfinished(&self) -> Vec<Site> {
-        self.table.borrow().values().filter(|task| task.state != State::Finished).map(|task| task.site).collect()
-    }
+#[derive(Default)]
+pub(super) enum Content {
+    Unpolled(Seed),
+    Body(Pin<Box<dyn Body>>),
+    Failure(io::Error),
+    /// It is being polled, or is the future of `block_on`.
+    #[default]
+    Elsewhere,
+}
 
+/// A task that no one can name: it has no handle, and has not been given a waker. It needs no place in the table.
+pub(crate) struct Detached {
+    seed: Seed,
+    site: Site,
+}
+
+impl Tasks {
     pub(crate) fn take_all(&self) -> Vec<Task> {
         self.table.borrow_mut().take_all()
     }
 }
 
 impl Core {
-    pub(super) fn add_task(&self, site: Site, body: Option<Pin<Box<dyn Body>>>) -> Key {
-        let key = self.tasks.table.borrow_mut().insert(Task {
-            state: State::Queued,
-            body,
-            failure: None,
-            joiner: Some(Waker::noop().clone()),
-            waker: None,
-            site,
-            context: context::Context::capture(),
-            budget: self.config.task_budget,
-            budget_drain: self.drain.get(),
+    pub(crate) fn unfinished_tasks(&self) -> Vec<Site> {
+        let table = self.tasks.table.borrow();
+        let mut sites =
+            Vec::from_iter(table.values().filter(|task| task.state != State::Finished).map(|task| task.site));
+        self.microtasks.inspect(|microtask| {
+            if let Microtask::Start(task) = microtask {
+                sites.push(task.site);
+            }
         });
+        sites
+    }
+
+    #[inline]
+    fn new_task(&self, state: State, site: Site) -> Task {
+        let (budget, budget_drain, context) = (self.config.task_budget, self.drain.get(), context::Context::NONE);
+        Task { state, content: Content::Elsewhere, joiner: None, waker: None, site, context, budget, budget_drain }
+    }
+
+    #[inline]
+    pub(super) fn add_task(&self, site: Site, content: Content) -> Key {
+        let (joiner, context) = (Some(Waker::noop().clone()), context::Context::capture());
+        let task = Task { content, joiner, context, ..self.new_task(State::Queued, site) };
+        let key = self.tasks.table.borrow_mut().insert(task);
         self.microtasks.push(Microtask::Poll(key));
         key
+    }
+
+    /// Moves a task whose handle was dropped at once out of the table. Its entry is twice the size of a microtask.
+    #[inline]
+    pub(super) fn detach_if_newest(&self, key: Key) -> bool {
+        self.microtasks.change_newest(|newest| {
+            let mut table = self.tasks.table.borrow_mut();
+            let task = table.get_mut(key).filter(|task| task.context.is_none())?;
+            if !matches!((&*newest, &task.content), (Microtask::Poll(polled), Content::Unpolled(_)) if *polled == key) {
+                return None;
+            }
+            let Content::Unpolled(seed) = mem::take(&mut task.content) else { return None };
+            *newest = Microtask::Start(Detached { seed, site: task.site });
+            table.remove(key)
+        })
+        .is_some()
     }
 
     pub(super) fn wake_task(&self, key: Key) {
@@ -88,28 +125,43 @@ impl Core {
         }
     }
 
+    #[inline]
+    pub(crate) fn start_task(&self, Detached { seed, site }: Detached) {
+        let key = self.tasks.table.borrow_mut().insert(self.new_task(State::Queued, site));
+        self.poll_body(key, seed.call(()));
+    }
+
     pub(crate) fn poll_task(&self, key: Key) {
         let mut table = self.tasks.table.borrow_mut();
         let Some(task) = table.get_mut(key).filter(|task| task.state == State::Queued) else { return };
-        let Some(mut body) = task.body.take() else { return };
+        let content = mem::take(&mut task.content);
         drop(table);
+        match content {
+            Content::Unpolled(seed) => self.poll_body(key, seed.call(())),
+            Content::Body(body) => self.poll_body(key, body),
+            Content::Failure(_) | Content::Elsewhere => {}
+        }
+    }
+
+    fn poll_body(&self, key: Key, mut body: Pin<Box<dyn Body>>) {
         match self.poll_as_task(key, |cx| body.as_mut().poll(cx)) {
-            Ok(Poll::Ready(())) => self.finish_task(key, Some(body), None),
+            Ok(Poll::Ready(())) => self.finish_task(key, Content::Body(body), None),
             Ok(Poll::Pending) => {
                 let mut table = self.tasks.table.borrow_mut();
                 let task = &mut table[key.slot()];
                 if task.state != State::AbortedWhileRunning {
-                    task.body = Some(body);
+                    task.content = Content::Body(body);
                     return;
                 }
                 drop(table);
-                self.finish_task(key, Some(body), Some(cancelled("task")));
+                self.finish_task(key, Content::Body(body), Some(cancelled("task")));
             }
-            Err(panic) => self.finish_task(key, Some(body), Some((*panic).into())),
+            Err(panic) => self.finish_task(key, Content::Body(body), Some((*panic).into())),
         }
     }
 
     /// Calls `poll` with the task's waker and budget, and queues the task again if it woke itself.
+    #[inline]
     pub(super) fn poll_as_task(
         &self,
         key: Key,
@@ -127,10 +179,11 @@ impl Core {
         polled
     }
 
+    #[inline]
     fn begin_poll(&self, key: Key) -> (ReusableWaker, Site, context::Context) {
         let task = &mut self.tasks.table.borrow_mut()[key.slot()];
         task.state = State::Running;
-        if std::mem::replace(&mut task.budget_drain, self.drain.get()) != self.drain.get() {
+        if mem::replace(&mut task.budget_drain, self.drain.get()) != self.drain.get() {
             task.budget = self.config.task_budget;
         }
         self.tasks.budget.set(Some(task.budget));
@@ -159,19 +212,17 @@ impl Core {
     }
 
     /// Keeps the outcome for the join handle, if there still is one.
-    pub(super) fn finish_task(&self, key: Key, mut body: Option<Pin<Box<dyn Body>>>, mut failure: Option<io::Error>) {
+    #[inline]
+    pub(super) fn finish_task(&self, key: Key, mut content: Content, mut failure: Option<io::Error>) {
         let mut table = self.tasks.table.borrow_mut();
         let task = &mut table[key.slot()];
-        let (site, context) = (task.site, std::mem::take(&mut task.context));
-        let joiner = task.joiner.as_mut().map(|joiner| std::mem::replace(joiner, Waker::noop().clone()));
+        let (site, context) = (task.site, mem::take(&mut task.context));
+        let joiner = task.joiner.as_mut().map(|joiner| mem::replace(joiner, Waker::noop().clone()));
         if joiner.is_none() {
             table.remove(key);
         } else {
             (task.state, task.waker) = (State::Finished, None);
-            match failure.take() {
-                None => task.body = body.take(),
-                failure => task.failure = failure,
-            }
+            task.content = failure.take().map_or_else(|| mem::take(&mut content), Content::Failure);
         }
         drop(table);
         if let Some(Ok(panic)) = failure.map(io::Error::downcast::<Panic>) {
@@ -179,7 +230,7 @@ impl Core {
         }
         self.guard_as(Activity::Cleanup, site, || {
             joiner.into_iter().for_each(Waker::wake);
-            drop((body, context));
+            drop((content, context));
         });
     }
 }

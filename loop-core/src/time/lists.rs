@@ -81,14 +81,12 @@ impl TimerLists {
         was_due
     }
 
+    #[inline]
     pub(super) fn insert(&mut self, now: Instant, delay_ms: u64, site: Site, action: Action) -> Key {
-        let action = Some(action);
-        let (list, previous, next) = (NONE, NONE, NONE);
-        let entry = Entry { action, site, referenced: true, delay_ms, deadline: now, list, previous, next };
-        let timer = self.timers.insert(entry);
+        let (action, deadline) = (Some(action), now.plus_millis(delay_ms));
+        let (list, previous) = self.append(self.timers.next_key(), delay_ms, deadline);
         self.referenced += 1;
-        self.append(timer.slot(), now);
-        timer
+        self.timers.insert(Entry { action, site, referenced: true, delay_ms, deadline, list, previous, next: NONE })
     }
 
     pub(super) fn get(&mut self, timer: Key) -> Option<&mut Entry> {
@@ -97,10 +95,13 @@ impl TimerLists {
 
     /// Moves a timer to the back of its list, to count from `start`.
     pub(super) fn restart(&mut self, timer: Key, start: Instant) -> Option<&mut Entry> {
-        self.timers.get(timer)?;
+        let delay_ms = self.timers.get(timer)?.delay_ms;
+        let deadline = start.plus_millis(delay_ms);
         self.unlink(timer);
-        self.append(timer.slot(), start);
-        self.get(timer)
+        let (list, previous) = self.append(timer, delay_ms, deadline);
+        let entry = &mut self.timers[timer.slot()];
+        (entry.deadline, entry.list, entry.previous, entry.next) = (deadline, list, previous, NONE);
+        Some(entry)
     }
 
     pub(super) fn set_ref(&mut self, timer: Key, referenced: bool) {
@@ -113,26 +114,35 @@ impl TimerLists {
     }
 
     /// Takes a timer out. Its list stays, even if it is now empty.
+    #[inline]
     pub(super) fn remove(&mut self, timer: Key) -> Option<Entry> {
-        self.timers.get(timer)?;
-        self.unlink(timer);
         let entry = self.timers.remove(timer)?;
+        self.close_gap(entry.list, entry.previous, entry.next);
         self.referenced -= usize::from(entry.referenced);
         Some(entry)
     }
 
     /// Like [`remove`](Self::remove), but a list that a referenced timer leaves empty goes with it.
-    pub(super) fn clear(&mut self, timer: Key) -> Option<Entry> {
-        let entry = self.remove(timer);
-        let cleared = entry.as_ref().map(|entry| (timer, entry.delay_ms, entry.referenced));
-        let (_, delay_ms, referenced) = cleared.or_else(|| self.firing.take_if(|(firing, ..)| *firing == timer))?;
+    #[inline]
+    pub(super) fn clear(&mut self, timer: Key) -> Option<Action> {
+        let Some(entry) = self.remove(timer) else {
+            let (_, delay_ms, referenced) = self.firing.take_if(|(firing, ..)| *firing == timer)?;
+            self.remove_list_if_empty(delay_ms, referenced);
+            return None;
+        };
+        if entry.list == NONE || self.lists[entry.list].first == NONE {
+            self.remove_list_if_empty(entry.delay_ms, entry.referenced);
+        }
+        entry.action
+    }
+
+    fn remove_list_if_empty(&mut self, delay_ms: u64, referenced: bool) {
         if referenced
             && let Some(&list) = self.by_delay.get(&delay_ms)
             && self.lists[list.0.slot()].first == NONE
         {
             self.remove_list(list);
         }
-        entry
     }
 
     /// The list that a pass at `now` serves next.
@@ -182,22 +192,26 @@ impl TimerLists {
         self.timers.take_all()
     }
 
-    fn append(&mut self, slot: u32, start: Instant) {
-        let delay_ms = self.timers[slot].delay_ms;
-        let deadline = start.plus_millis(delay_ms);
-        let list = self.list_for(delay_ms, deadline).0.slot();
-        let previous = std::mem::replace(&mut self.lists[list].last, slot);
+    /// Points the end of a list at `timer`. Gives that list, and the timer before.
+    #[inline]
+    fn append(&mut self, timer: Key, delay_ms: u64, deadline: Instant) -> (u32, u32) {
+        let list = self.by_delay.get(&delay_ms).copied().unwrap_or_else(|| self.add_list(delay_ms, deadline)).0.slot();
+        let previous = std::mem::replace(&mut self.lists[list].last, timer.slot());
         match previous {
-            NONE => self.lists[list].first = slot,
-            _ => self.timers[previous].next = slot,
+            NONE => self.lists[list].first = timer.slot(),
+            _ => self.timers[previous].next = timer.slot(),
         }
-        let entry = &mut self.timers[slot];
-        (entry.deadline, entry.list, entry.previous, entry.next) = (deadline, list, previous, NONE);
+        (list, previous)
     }
 
     pub(super) fn unlink(&mut self, timer: Key) {
         let entry = &mut self.timers[timer.slot()];
         let (list, previous, next) = (std::mem::replace(&mut entry.list, NONE), entry.previous, entry.next);
+        self.close_gap(list, previous, next);
+    }
+
+    #[inline]
+    fn close_gap(&mut self, list: u32, previous: u32, next: u32) {
         if list == NONE {
             return;
         }
@@ -211,10 +225,7 @@ impl TimerLists {
         }
     }
 
-    fn list_for(&mut self, delay_ms: u64, deadline: Instant) -> ListKey {
-        if let Some(&list) = self.by_delay.get(&delay_ms) {
-            return list;
-        }
+    fn add_list(&mut self, delay_ms: u64, deadline: Instant) -> ListKey {
         let list = ListKey(self.lists.next_key());
         let rank = self.issue_rank(deadline, list);
         self.lists.insert(List { delay_ms, rank, first: NONE, last: NONE });

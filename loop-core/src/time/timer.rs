@@ -41,6 +41,7 @@ pub struct Timer {
 
 impl Timer {
     /// Cancels the timer and drops its callback. This works until the callback starts, even if the timer is due.
+    #[inline]
     pub fn clear(self) {
         let cleared = self.owner.get().and_then(|core| core.timers.borrow_mut().clear(self.key));
         drop(cleared);
@@ -83,6 +84,7 @@ impl Action {
 }
 
 impl Core {
+    #[inline]
     pub(crate) fn set_timer(&self, delay: Duration, site: Site, action: Action) -> Timer {
         let key = self.timers.borrow_mut().insert(self.now(), round_up_to_millis(delay).max(1), site, action);
         self.record_birth(Born::Timer(key.slot()), String::new);

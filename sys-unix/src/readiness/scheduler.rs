@@ -2,12 +2,11 @@
 
 use super::Poller;
 use super::source::{Reader, Source, Wants, Writer};
-use crate::{Medium, PoolSizes, System, socket};
+use crate::{Medium, OpMap, PoolSizes, System, socket};
 use phaseloop_core::scheduler::{
     Control, Direction, Endpoint, Event, IoId, Label, Op, OpId, PhaseScheduler, Reply, Wait,
 };
 use phaseloop_core::time::Instant;
-use rustc_hash::FxHashMap;
 use socket2::Socket;
 use std::collections::VecDeque;
 use std::io::{self, IoSlice};
@@ -25,7 +24,7 @@ pub struct ReadinessScheduler<P: Poller> {
     system: System<Source<P::Watched>>,
     poller: P,
     /// The socket of each operation.
-    sockets: FxHashMap<OpId, IoId>,
+    sockets: OpMap<IoId>,
     batch: VecDeque<Visit>,
     /// What needs no waiting, but became so after the batch was fixed.
     next_batch: Vec<Visit>,
@@ -44,7 +43,7 @@ impl<P: Poller> ReadinessScheduler<P> {
         Ok(Box::new(Self {
             system: System::new(sizes, poller.doorbell(), move || Self::start(sizes)),
             poller,
-            sockets: FxHashMap::default(),
+            sockets: OpMap::default(),
             batch: VecDeque::new(),
             next_batch: Vec::new(),
             buffer: Vec::new(),
@@ -93,7 +92,7 @@ impl<P: Poller> ReadinessScheduler<P> {
             return Some(Event::more(reader.id, reply));
         }
         self.system.source(io).ok()?.reader = None;
-        self.sockets.remove(&reader.id);
+        self.sockets.remove(reader.id);
         Some(Event::last(reader.id, result))
     }
 
@@ -107,7 +106,7 @@ impl<P: Poller> ReadinessScheduler<P> {
         if result.is_err() && matches!(*writer, Writer::Connect(_)) {
             self.system.remove(io);
         }
-        self.sockets.remove(&writer.id());
+        self.sockets.remove(writer.id());
         Some(Event::last(writer.id(), result))
     }
 
@@ -200,7 +199,7 @@ impl<P: Poller> PhaseScheduler for ReadinessScheduler<P> {
     }
 
     fn cancel(&mut self, id: OpId) {
-        let Some(io) = self.sockets.remove(&id) else { return self.system.cancel(id) };
+        let Some(io) = self.sockets.remove(id) else { return self.system.cancel(id) };
         if let Ok(source) = self.system.source(io) {
             source.reader.take_if(|reader| reader.id == id);
             if let Some(Writer::Connect(_)) = source.writer.take_if(|writer| writer.id() == id).as_deref() {
@@ -218,8 +217,11 @@ impl<P: Poller> PhaseScheduler for ReadinessScheduler<P> {
     }
 
     fn poll_phase(&mut self, wait: Wait) -> io::Result<()> {
-        let waited = self.gather(self.system.before_wait(wait, self.has_visits()));
-        self.batch.extend(self.next_batch.drain(..));
+        let timeout = self.system.before_wait(wait, self.has_visits());
+        let waited = self.gather(timeout);
+        if !self.next_batch.is_empty() {
+            self.batch.extend(self.next_batch.drain(..));
+        }
         self.system.after_wait();
         waited.map(drop)
     }

@@ -3,7 +3,7 @@
 use crate::{fail, heap};
 use futures::{AsyncReadExt, AsyncWriteExt};
 use phaseloop::{
-    current_turn, immediate, next_tick, queue_microtask, set_immediate, set_timeout, sleep, spawn_blocking,
+    current_turn, fs, immediate, next_tick, queue_microtask, set_immediate, set_timeout, sleep, spawn, spawn_blocking,
 };
 use phaseloop_tests::net::{listen, pair, with_blocking_peer};
 use phaseloop_tests::{Rig, apply, every_backend, in_own_process, ms, on_variants, pattern, real_backends};
@@ -32,7 +32,7 @@ fn an_idle_loop_its_pool_and_its_watchdog_sleep(rig: &Rig) {
             let ((listener, _), _connection) = (listen(), pair().await);
             listener.on_connection(|_, _| ());
             spawn_blocking(|| ()).await.unwrap();
-            phaseloop::fs::metadata(".").await.unwrap();
+            fs::metadata(".").await.unwrap();
             sleep(ms(100)).await;
             let (turn, switches, cpu) = (current_turn(), context_switches(), cpu_time().unwrap());
             sleep(ms(500)).await;
@@ -85,6 +85,53 @@ fn small_callbacks_need_no_allocation(rig: &Rig) {
     });
 }
 
+/// On the loop's thread, once its queues have grown.
+async fn allocations_for_each(mut operation: impl AsyncFnMut()) -> usize {
+    let mut before = 0;
+    for round in 0..1100 {
+        if round == 100 {
+            before = heap::allocations();
+        }
+        operation().await;
+    }
+    (heap::allocations() - before) / 1000
+}
+
+#[apply(real_backends)]
+fn common_operations_need_few_allocations(rig: &Rig) {
+    rig.block_on(async {
+        let (client, server) = pair().await;
+        let replies = phaseloop_tests::shared(0);
+        server.on_data(|server, data| _ = server.send(data).unwrap());
+        client.on_data(|_, data| replies.update(|replies| replies + data.len()));
+        let echo = async || {
+            client.send(b"?").unwrap();
+            while replies.take() == 0 {
+                immediate().await;
+            }
+        };
+        assert_eq!(allocations_for_each(echo).await, 0);
+        assert_eq!(allocations_for_each(async || spawn(async {}).await.unwrap()).await, 1);
+        assert_eq!(allocations_for_each(async || spawn_blocking(|| ()).await.unwrap()).await, 3);
+        assert_eq!(allocations_for_each(async || _ = fs::metadata(".").await.unwrap()).await, 4);
+        assert_eq!(allocations_for_each(async || _ = fs::read("Cargo.toml").await.unwrap()).await, 4);
+    });
+}
+
+#[apply(every_backend)]
+fn what_waits_in_its_millions_is_small(rig: &Rig) {
+    let bytes_for_each = |start: fn()| {
+        let before = heap::bytes();
+        (0..1 << 14).for_each(|_| start());
+        (heap::bytes() - before) >> 14
+    };
+    rig.run(|| {
+        assert!(bytes_for_each(|| _ = set_timeout(ms(1), || ())) <= 88);
+        assert!(bytes_for_each(|| _ = set_immediate(|| ())) <= 48);
+        assert!(bytes_for_each(|| _ = spawn(async {})) <= 48);
+    });
+}
+
 #[apply(real_backends)]
 fn an_idle_connection_holds_no_buffer(rig: &Rig) {
     rig.block_on(async {
@@ -102,7 +149,7 @@ fn an_idle_connection_holds_no_buffer(rig: &Rig) {
             }
         }
         let per_connection = (heap::bytes() - before) / 400;
-        assert!(per_connection < 1024, "{per_connection} bytes");
+        assert!(per_connection < 700, "{per_connection} bytes");
     });
 }
 
@@ -132,7 +179,7 @@ fn writing_to_a_half_closed_peer_that_does_not_read_costs_no_turns_and_no_thread
             [&first, &second].into_iter().for_each(|peer| peer.shutdown(std::net::Shutdown::Write).unwrap());
             let before = threads();
             queued.send(&pattern(24 << 20)).unwrap();
-            phaseloop::spawn(async move { awaited.write_all(&pattern(24 << 20)).await });
+            spawn(async move { awaited.write_all(&pattern(24 << 20)).await });
             sleep(ms(300)).await;
             let turn = current_turn();
             sleep(ms(100)).await;
@@ -148,7 +195,7 @@ fn tasks_that_gave_up_on_a_stream_are_forgotten(rig: &Rig) {
         let ((stream, _peer), mut before) = (pair().await, 0);
         for round in 0..2000 {
             let mut stream = stream.clone();
-            let reader = phaseloop::spawn(async move { stream.read(&mut [0]).await });
+            let reader = spawn(async move { stream.read(&mut [0]).await });
             immediate().await;
             reader.abort();
             if round == 100 {
@@ -176,7 +223,7 @@ fn copying_a_file_to_a_slow_socket_takes_constant_memory(rig: &Rig) {
                 std::thread::sleep(ms(200));
                 std::io::copy(&mut peer, &mut std::io::sink()).unwrap()
             });
-            futures::io::copy_buf(phaseloop::fs::File::open(&file).await.unwrap(), &mut socket).await.unwrap();
+            futures::io::copy_buf(fs::File::open(&file).await.unwrap(), &mut socket).await.unwrap();
             socket.close().await.unwrap();
             assert_eq!(reader.join().unwrap(), SIZE);
             assert!(peak_kib() - before < 16 << 10, "{} KiB", peak_kib() - before);

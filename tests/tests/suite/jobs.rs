@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::io::ErrorKind;
 use std::sync::{Arc, Barrier, mpsc};
 use std::thread;
+use std::time::Instant;
 
 /// A loop with one job thread. The tiny rings come with a pool of their own, so they get the usual ones here.
 fn one_thread(rig: &Rig) -> phaseloop::Loop {
@@ -162,4 +163,17 @@ fn ten_thousand_requests_from_one_callback_each_end_once(rig: &Rig) {
         }
     });
     assert_eq!(ended.get(), 9_999 * 10_000 / 2);
+}
+
+/// The pauses catch the threads spinning, falling asleep and asleep.
+#[apply(real_backends)]
+fn no_job_waits_behind_another_while_a_thread_is_free(rig: &Rig) {
+    rig.block_on(async {
+        for round in 0..500 {
+            let (all_running, began) = (Arc::new(Barrier::new(round % 4 + 1)), Instant::now());
+            let meet = |all_running: Arc<Barrier>| spawn_blocking(move || _ = all_running.wait());
+            futures::future::try_join_all(std::iter::repeat_n(all_running, round % 4 + 1).map(meet)).await.unwrap();
+            while began.elapsed().as_micros() < round as u128 % 150 {}
+        }
+    });
 }

@@ -2,6 +2,7 @@
 
 mod backends;
 mod basics;
+mod cached_files;
 mod children;
 mod context;
 mod ecosystem;

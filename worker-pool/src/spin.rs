@@ -1,0 +1,81 @@
+//! Waiting without sleeping, for as long as that pays.
+
+use std::sync::LazyLock;
+use std::thread;
+use std::time::{Duration, Instant};
+
+/// About what it costs to put a thread to sleep and wake it, in a virtual machine.
+const LIMIT: Duration = Duration::from_micros(50);
+
+/// Spins that fail then cost one part in a thousand.
+const MOST_DOUBLINGS: u32 = 10;
+
+/// Looks between two offers of the core to other threads, which take a system call.
+const LOOKS_PER_YIELD: u32 = 16;
+
+static HAS_SPARE_CORE: LazyLock<bool> = LazyLock::new(|| thread::available_parallelism().is_ok_and(|n| n.get() > 1));
+
+/// Watches for news for a moment, so that neither side pays for a wake-up.
+///
+/// After failures in a row it sits out ever more waits. A spin that lost its core to other work counts by the time that
+/// it lost, so on a busy machine it all but stops. On one core it never starts.
+#[derive(Debug, Default)]
+pub(crate) struct Spin {
+    failures: u32,
+    waits_to_sit_out: u32,
+}
+
+impl Spin {
+    /// Returns `false` if it is time to sleep.
+    pub(crate) fn until(&mut self, has_news: impl Fn() -> bool) -> bool {
+        if has_news() {
+            return true;
+        }
+        if !self.is_worth_trying() || !*HAS_SPARE_CORE {
+            return false;
+        }
+        let began = Instant::now();
+        let look = || {
+            std::hint::spin_loop();
+            has_news()
+        };
+        while !(0..LOOKS_PER_YIELD).any(|_| look()) && began.elapsed() < LIMIT {
+            // The other side may be waiting for this very core.
+            thread::yield_now();
+        }
+        self.record(began.elapsed());
+        has_news()
+    }
+
+    fn is_worth_trying(&mut self) -> bool {
+        self.waits_to_sit_out.checked_sub(1).map(|left| self.waits_to_sit_out = left).is_none()
+    }
+
+    fn record(&mut self, took: Duration) {
+        let limits_lost = (took.as_micros() / LIMIT.as_micros()).min(64) as u32;
+        if limits_lost == 0 {
+            self.failures = 0;
+        } else {
+            self.waits_to_sit_out = limits_lost * ((1 << self.failures) - 1);
+            self.failures = MOST_DOUBLINGS.min(self.failures + 1);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Duration, LIMIT, Spin};
+
+    fn tries(spin: &mut Spin, waits: u32, each_takes: Duration) -> usize {
+        (0..waits).filter(|_| spin.is_worth_trying().then(|| spin.record(each_takes)).is_some()).count()
+    }
+
+    #[test]
+    fn it_stops_when_it_does_not_pay_and_starts_again_when_it_does() {
+        let spin = &mut Spin::default();
+        assert_eq!(tries(spin, 1000, LIMIT / 2), 1000);
+        assert!(tries(spin, 100_000, LIMIT) < 120);
+        assert!(tries(spin, 100_000, LIMIT / 2) > 98_000);
+        assert!(tries(spin, 100_000, Duration::from_millis(4)) < 15);
+    }
+}
