@@ -56,10 +56,11 @@ fn run(arguments: &Arguments) -> io::Result<u8> {
     // If the process is about to end by then, freeing the script's heap would only cost time.
     let release = if arguments.explore.is_some() { drop } else { std::mem::forget };
     let main = || {
-        embed::with_site(site, drain_in_first_poll);
+        drain_in_first_poll();
         started = Host::start(role, stack_size).map(release);
     };
-    let exit = embed::with_site(site, || event_loop.run(main))?;
+    // Both the main script and what the host schedules for it are shown as the script's first line.
+    let exit = embed::with_site(site, || event_loop.run(|| embed::with_site(site, main)))?;
     // As in a shell, only the low byte counts.
     started.map(|()| exit.code() as u8)
 }

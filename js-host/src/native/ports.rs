@@ -8,6 +8,8 @@ use crate::callback::Callback;
 use crate::engine::Serialized;
 use crate::host::{Host, Role};
 use phaseloop::Worker;
+use phaseloop::diagnostics::Site;
+use phaseloop::embed;
 use phaseloop::worker::{self, Port};
 use rquickjs::convert::List;
 use rquickjs::{Ctx, FromJs, IntoJs, Result, Value};
@@ -68,8 +70,9 @@ pub(crate) fn forget_threads() {
 }
 
 fn start_worker(settings: Message, exited: Callback) -> std::io::Result<Handle<Worker<Message>>> {
-    let worker = worker::Builder::new().stack_size(STACK_SIZE).spawn(|parent| {
-        if let Err(error) = Host::start(Role::Worker { settings, parent }, STACK_SIZE) {
+    let site = Site::caller();
+    let worker = worker::Builder::new().stack_size(STACK_SIZE).spawn(move |parent| {
+        if let Err(error) = embed::with_site(site, || Host::start(Role::Worker { settings, parent }, STACK_SIZE)) {
             // The parent gets it as the worker's error.
             std::panic::resume_unwind(Box::new(error.to_string()));
         }
