@@ -45,8 +45,11 @@ class Timeout {
     this._repeat = repeats ? this._idleTimeout : null;
     this.#fire = () => {
       const handle = this.#handle;
-      Reflect.apply(callback, this, args);
-      if (!repeats && handle === this.#handle) this.#retire();
+      try {
+        Reflect.apply(callback, this, args);
+      } finally {
+        if (!repeats && handle === this.#handle) this.#retire();
+      }
     };
     this.#start();
   }

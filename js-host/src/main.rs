@@ -65,12 +65,14 @@ fn run(arguments: &Arguments) -> io::Result<u8> {
     started.map(|()| exit.code() as u8)
 }
 
-/// Unless `beforeExit` comes first, Node's first poll has a callback of its own before the ports. Its drain shows after
-/// a throw.
+/// Unless `beforeExit` comes first, Node's first poll has three callbacks of its own before the ports. Their drains show
+/// after a throw.
 fn drain_in_first_poll() {
-    let (oldest, sender) = phaseloop::worker::channel::<(), ()>();
-    _ = sender.post(());
-    oldest.set_ref(false);
-    oldest.on_message(|_, ()| ());
-    phaseloop::on_before_exit(move || oldest.close());
+    for _ in 0..3 {
+        let (oldest, sender) = phaseloop::worker::channel::<(), ()>();
+        _ = sender.post(());
+        oldest.set_ref(false);
+        oldest.on_message(|_, ()| ());
+        phaseloop::on_before_exit(move || oldest.close());
+    }
 }
