@@ -54,6 +54,7 @@ impl Poller for Epoll {
         Ok(Watched { fd, registry: self.registry.clone() })
     }
 
+    #[inline(always)]
     fn wait(&mut self, timeout: Option<Duration>, mut report: impl FnMut(Ready)) -> io::Result<()> {
         match self.poll.poll(&mut self.events, timeout) {
             Err(error) if error.kind() != io::ErrorKind::Interrupted => return Err(error),

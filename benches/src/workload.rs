@@ -36,13 +36,18 @@ impl Workload {
 /// From 1 to 1000 ms, evenly used and scattered.
 #[inline]
 pub fn delay(timer: usize) -> Duration {
-    Duration::from_millis(1 + (timer as u64 * 7919) % 1000)
+    Duration::from_millis(millis(timer))
 }
 
 /// The same, for a timer that must never fire.
 #[inline]
 pub fn far_delay(timer: usize) -> Duration {
-    Duration::from_secs(TIME_LIMIT.into()) + delay(timer)
+    Duration::from_millis(u64::from(TIME_LIMIT) * 1000 + millis(timer))
+}
+
+#[inline]
+fn millis(timer: usize) -> u64 {
+    1 + (timer as u64 * 7919) % 1000
 }
 
 /// Ends a contestant that cannot do the workload.

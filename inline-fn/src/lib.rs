@@ -6,7 +6,8 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, MaybeUninit};
 
-type Storage = MaybeUninit<[usize; 3]>;
+type Word = MaybeUninit<usize>;
+type Storage = [Word; 3];
 
 /// An owned closure of any type, four words wide.
 pub struct InlineFn<A: 'static = (), R: 'static = ()> {
@@ -17,10 +18,11 @@ pub struct InlineFn<A: 'static = (), R: 'static = ()> {
     auto_traits: PhantomData<Box<dyn FnOnce(A) -> R>>,
 }
 
-/// Both functions consume the closure in the storage that they are given.
+/// Both functions consume the closure in the words that they are given. Those travel in registers: a wide copy of what
+/// has just been written word by word stalls the processor for longer than the rest of a call takes.
 struct VTable<A, R> {
-    call: unsafe fn(&mut Storage, A) -> R,
-    drop: unsafe fn(&mut Storage),
+    call: unsafe fn(Word, Word, Word, A) -> R,
+    drop: unsafe fn(Word, Word, Word),
 }
 
 impl<A, R> InlineFn<A, R> {
@@ -33,7 +35,7 @@ impl<A, R> InlineFn<A, R> {
     #[inline]
     fn store<F: FnOnce(A) -> R + 'static>(f: F) -> Self {
         assert!(fits::<F>());
-        let mut storage = Storage::uninit();
+        let mut storage = [Word::uninit(); 3];
         // SAFETY: the storage has the size and alignment for an `F`, as just asserted.
         unsafe { storage.as_mut_ptr().cast::<F>().write(f) };
         let vtable = const { &VTable { call: call_stored::<F, A, R>, drop: drop_stored::<F> } };
@@ -43,16 +45,19 @@ impl<A, R> InlineFn<A, R> {
     /// Calls the closure.
     #[inline]
     pub fn call(self, argument: A) -> R {
-        let mut this = ManuallyDrop::new(self);
+        let this = ManuallyDrop::new(self);
+        let [first, second, third] = this.storage;
         // SAFETY: the vtable matches the stored closure, and `ManuallyDrop` rules out a second use.
-        unsafe { (this.vtable.call)(&mut this.storage, argument) }
+        unsafe { (this.vtable.call)(first, second, third, argument) }
     }
 }
 
 impl<A, R> Drop for InlineFn<A, R> {
+    #[inline]
     fn drop(&mut self) {
+        let [first, second, third] = self.storage;
         // SAFETY: the vtable matches the stored closure, which `call` has not consumed.
-        unsafe { (self.vtable.drop)(&mut self.storage) }
+        unsafe { (self.vtable.drop)(first, second, third) }
     }
 }
 
@@ -68,18 +73,18 @@ pub const fn fits<F>() -> bool {
 }
 
 /// # Safety
-/// `storage` must hold an `F`, which must not be used again.
-unsafe fn call_stored<F: FnOnce(A) -> R, A, R>(storage: &mut Storage, argument: A) -> R {
+/// The words must hold an `F`, which must not be used again.
+unsafe fn call_stored<F: FnOnce(A) -> R, A, R>(first: Word, second: Word, third: Word, argument: A) -> R {
     // SAFETY: the caller's promise.
-    let f = unsafe { storage.as_mut_ptr().cast::<F>().read() };
+    let f = unsafe { [first, second, third].as_ptr().cast::<F>().read() };
     f(argument)
 }
 
 /// # Safety
 /// As for [`call_stored`].
-unsafe fn drop_stored<F>(storage: &mut Storage) {
+unsafe fn drop_stored<F>(first: Word, second: Word, third: Word) {
     // SAFETY: the caller's promise.
-    unsafe { storage.as_mut_ptr().cast::<F>().drop_in_place() }
+    drop(unsafe { [first, second, third].as_ptr().cast::<F>().read() });
 }
 
 #[cfg(test)]

@@ -82,7 +82,7 @@ impl Drop for ImmediateFuture {
 }
 
 impl Core {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set_immediate(&self, callback: Callback) -> Immediate {
         Immediate { owner: self.id, number: self.immediates.borrow_mut().push(callback) }
     }
@@ -116,7 +116,7 @@ impl Immediates {
         self.queue.len()
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, callback: Callback) -> u64 {
         let number = self.number_of_first + self.queue.len() as u64;
         self.queue.push_back(Entry { callback: Some(callback), referenced: true });

@@ -18,7 +18,7 @@ use std::{fmt, io};
 pub fn spawn_blocking<T: Send + 'static>(f: impl FnOnce() -> T + Send + 'static) -> Request<T> {
     let site = Site::caller();
     let work = Arc::new(Work { site, stage: Mutex::new(Stage::Queued(f)) });
-    let (job, claim) = (Job(work.clone()), Claim(work));
+    let (job, claim) = (Job(work.clone()), Claim(Some(work)));
     Request::submit(&current::get("spawn_blocking"), site, Op::Job(job), move |result| claim.result(result?))
 }
 
@@ -73,11 +73,15 @@ impl<F: FnOnce() -> T + Send, T: Send> Run for Work<F, T> {
 }
 
 /// The loop's share of a job. When the loop is dropped, it withdraws a closure that has not started.
-struct Claim<F, T>(Arc<Work<F, T>>);
+struct Claim<F, T>(Option<Arc<Work<F, T>>>);
 
 impl<F, T> Claim<F, T> {
-    fn result(&self, reply: Reply) -> io::Result<T> {
-        match (self.0.take(), reply) {
+    fn take(&mut self) -> Stage<F, T> {
+        self.0.take().map_or(Stage::Empty, |work| work.take())
+    }
+
+    fn result(mut self, reply: Reply) -> io::Result<T> {
+        match (self.take(), reply) {
             (Stage::Finished(result), _) => result.map_err(|panic| (*panic).into()),
             (_, Reply::Cancelled) => Err(cancelled("job")),
             (_, reply) => Err(reply.unexpected()),
@@ -87,6 +91,6 @@ impl<F, T> Claim<F, T> {
 
 impl<F, T> Drop for Claim<F, T> {
     fn drop(&mut self) {
-        drop(self.0.take());
+        drop(self.take());
     }
 }

@@ -81,7 +81,7 @@ impl Core {
         self.guard_as(Activity::Callback, site, f);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn guard_as(&self, activity: Activity, site: Site, f: impl FnOnce()) {
         let _observed = self.observe(activity, site);
         self.catch(site, f);

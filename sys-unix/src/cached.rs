@@ -19,8 +19,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 /// A longer copy is better done on another core.
 const LARGEST_FILE: u64 = 64 * 1024;
 
-/// So that many reads hold the loop for less than a millisecond.
-const READS_PER_TURN: u32 = 64;
+/// The rest go to the pool, so that the loop is held only briefly and other cores share the work.
+const READS_PER_TURN: u32 = 8;
 
 /// ext4, XFS, Btrfs and F2FS.
 const LOCAL_DISKS: [u32; 4] = [0xef53, 0x5846_5342, 0x9123_683e, 0xf2f5_2010];

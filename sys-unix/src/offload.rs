@@ -58,7 +58,8 @@ impl Work for Call {
 #[derive(Debug)]
 pub(crate) struct Offload {
     pool: Pool<Call>,
-    tickets: OpMap<Ticket<Call>>,
+    /// All that is on another thread. A worker has no ticket.
+    tickets: OpMap<Option<Ticket>>,
     /// What has ended, with or without a thread. Only the first `batch` are events yet.
     ended: VecDeque<(OpId, io::Result<Finished>)>,
     batch: usize,
@@ -77,13 +78,12 @@ impl Offload {
         mut probe: Option<Box<dyn Probe>>,
     ) -> io::Result<()> {
         probe.iter_mut().for_each(|probe| probe.queued());
-        self.tickets.insert(id, self.pool.submit(lane, Call(id, call, probe))?);
+        self.tickets.insert(id, Some(self.pool.submit(lane, Call(id, call, probe))?));
         Ok(())
     }
 
     pub(crate) fn run_alone(&mut self, id: OpId, thread: thread::Builder, call: Blocking) -> io::Result<()> {
-        self.tickets.insert(id, self.pool.run_alone(thread, Call(id, call, None))?);
-        Ok(())
+        self.pool.run_alone(thread, Call(id, call, None)).map(|()| self.tickets.insert(id, None))
     }
 
     /// Ends an operation in the next batch, as if a thread had.
@@ -92,7 +92,7 @@ impl Offload {
     }
 
     pub(crate) fn cancel(&mut self, id: OpId) {
-        if self.tickets.get_mut(id).and_then(|ticket| self.pool.withdraw(ticket)).is_some() {
+        if self.tickets.get_mut(id).and_then(Option::take).is_some_and(|ticket| self.pool.withdraw(ticket)) {
             self.finish(id, Reply::Cancelled);
         }
     }
@@ -119,7 +119,7 @@ impl Offload {
     #[inline]
     pub(crate) fn next(&mut self) -> Option<(OpId, io::Result<Finished>)> {
         self.batch = self.batch.checked_sub(1)?;
-        self.ended.pop_front().inspect(|&(id, _)| drop(self.tickets.remove(id)))
+        self.ended.pop_front().inspect(|&(id, _)| _ = self.tickets.remove(id))
     }
 }
 

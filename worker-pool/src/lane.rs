@@ -2,27 +2,13 @@
 
 use crate::queue::{Consumer, Producer, queue};
 use crate::{Lane, Outbox, Work};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::{fmt, io, thread};
-
-/// Work for whoever takes it first: a thread, or the holder of its ticket.
-pub(crate) struct Queued<W>(Mutex<Option<W>>);
-
-impl<W> Queued<W> {
-    pub(crate) fn new(work: W) -> Arc<Self> {
-        Arc::new(Self(Mutex::new(Some(work))))
-    }
-
-    pub(crate) fn take(&self) -> Option<W> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).take()
-    }
-}
 
 pub(crate) struct Threads<W> {
     lane: Lane,
     limit: usize,
     started: usize,
-    producer: Producer<Arc<Queued<W>>>,
+    producer: Producer<W>,
     /// Work that the owner has not heard the end of. Only the owner counts it, so the threads share no counter.
     pub(crate) unfinished: usize,
 }
@@ -32,7 +18,8 @@ impl<W: Work> Threads<W> {
         Self { lane, limit: limit.max(1), started: 0, producer: queue(), unfinished: 0 }
     }
 
-    pub(crate) fn submit(&mut self, work: W, outbox: &Outbox<W::Output>) -> io::Result<Arc<Queued<W>>> {
+    /// Gives the number of the work in this lane.
+    pub(crate) fn submit(&mut self, work: W, outbox: &Outbox<W::Output>) -> io::Result<u64> {
         if self.started < self.limit && self.unfinished >= self.started {
             match self.start_thread(self.producer.consumer(), outbox.clone()) {
                 Ok(()) => self.started += 1,
@@ -44,16 +31,19 @@ impl<W: Work> Threads<W> {
                 Err(_) => {}
             }
         }
-        let queued = Queued::new(work);
         self.unfinished += 1;
-        self.producer.push(queued.clone(), self.started.saturating_sub(self.unfinished));
-        Ok(queued)
+        Ok(self.producer.push(work, self.started.saturating_sub(self.unfinished)))
     }
 
-    fn start_thread(&self, queue: Consumer<Arc<Queued<W>>>, outbox: Outbox<W::Output>) -> io::Result<()> {
+    pub(crate) fn withdraw(&mut self, number: u64) -> bool {
+        let is_withdrawn = self.producer.withdraw(number);
+        self.unfinished -= usize::from(is_withdrawn);
+        is_withdrawn
+    }
+
+    fn start_thread(&self, queue: Consumer<W>, outbox: Outbox<W::Output>) -> io::Result<()> {
         let lane = self.lane;
-        let serve =
-            move || queue.filter_map(|queued| queued.take()).for_each(|work| outbox.send(Some(lane), work.run()));
+        let serve = move || queue.for_each(|work| outbox.send(Some(lane), work.run()));
         thread::Builder::new().name(lane.thread_name().into()).spawn(serve).map(drop)
     }
 }

@@ -10,9 +10,8 @@ mod queue;
 mod spin;
 
 use crossbeam_channel::{Receiver, Sender};
-use lane::{Queued, Threads};
+use lane::Threads;
 use spin::Spin;
-use std::sync::Arc;
 use std::task::Waker;
 use std::{fmt, io, thread};
 
@@ -85,21 +84,19 @@ impl<W: Work> Pool<W> {
     }
 
     /// Queues work behind the rest of its lane. Fails only if the lane has no thread and none can be started.
-    pub fn submit(&mut self, lane: Lane, work: W) -> io::Result<Ticket<W>> {
-        self.lanes[lane as usize].submit(work, &self.outbox).map(|queued| Ticket { queued, lane: Some(lane) })
+    pub fn submit(&mut self, lane: Lane, work: W) -> io::Result<Ticket> {
+        self.lanes[lane as usize].submit(work, &self.outbox).map(|number| Ticket { lane, number })
     }
 
     /// Runs work on a thread of its own, which ends with it.
-    pub fn run_alone(&self, thread: thread::Builder, work: W) -> io::Result<Ticket<W>> {
-        let (queued, outbox) = (Queued::new(work), self.outbox.clone());
-        let ticket = Ticket { queued: queued.clone(), lane: None };
-        thread.spawn(move || queued.take().into_iter().for_each(|work| outbox.send(None, work.run())))?;
-        Ok(ticket)
+    pub fn run_alone(&self, thread: thread::Builder, work: W) -> io::Result<()> {
+        let outbox = self.outbox.clone();
+        thread.spawn(move || outbox.send(None, work.run())).map(drop)
     }
 
-    /// Takes work back, unless a thread has started it. It then has no output.
-    pub fn withdraw(&mut self, ticket: &Ticket<W>) -> Option<W> {
-        ticket.queued.take().inspect(|_| strike_off(&mut self.lanes, ticket.lane))
+    /// Returns `false` if a thread has started the work. Otherwise it has no output, and is dropped when its turn comes.
+    pub fn withdraw(&mut self, Ticket { lane, number }: Ticket) -> bool {
+        self.lanes[lane as usize].withdraw(number)
     }
 
     /// For an owner who is about to sleep: waits a few microseconds for an output, if one is likely to come that soon.
@@ -111,14 +108,10 @@ impl<W: Work> Pool<W> {
     pub fn finished(&mut self) -> impl Iterator<Item = W::Output> {
         let count = if self.finished.is_empty() { 0 } else { self.finished.len() };
         self.finished.try_iter().take(count).map(|(lane, output)| {
-            strike_off(&mut self.lanes, lane);
+            lane.into_iter().for_each(|lane| self.lanes[lane as usize].unfinished -= 1);
             output
         })
     }
-}
-
-fn strike_off<W>(lanes: &mut [Threads<W>], lane: Option<Lane>) {
-    lane.into_iter().for_each(|lane| lanes[lane as usize].unfinished -= 1);
 }
 
 impl<W: Work> fmt::Debug for Pool<W> {
@@ -128,15 +121,10 @@ impl<W: Work> fmt::Debug for Pool<W> {
 }
 
 /// The right to [withdraw](Pool::withdraw) submitted work.
-pub struct Ticket<W> {
-    queued: Arc<Queued<W>>,
-    lane: Option<Lane>,
-}
-
-impl<W> fmt::Debug for Ticket<W> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Ticket").finish_non_exhaustive()
-    }
+#[derive(Clone, Copy, Debug)]
+pub struct Ticket {
+    lane: Lane,
+    number: u64,
 }
 
 struct Outbox<T> {

@@ -4,16 +4,18 @@
 //! a channel on which no one sleeps, and the wake-ups through a second.
 //!
 //! The producer pushes and then counts the sleepers. A consumer counts itself and then looks at the queue. With a fence
-//! in the middle of each, one of them sees the other.
+//! in the middle of each, one of them sees the other. Withdrawing an item and taking it meet in the same way.
 
 use crate::spin::Spin;
 use crossbeam_channel::{Receiver, Sender, unbounded};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering, fence};
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering, fence};
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// Dropping it drops what is queued, and ends the consumers.
 pub(crate) struct Producer<T> {
-    items: Sender<T>,
+    items: Sender<(u64, T)>,
+    pushed: u64,
     wake_ups: Sender<()>,
     shared: Arc<Shared<T>>,
 }
@@ -24,16 +26,20 @@ pub(crate) struct Consumer<T> {
 }
 
 struct Shared<T> {
-    items: Receiver<T>,
+    items: Receiver<(u64, T)>,
     wake_ups: Receiver<()>,
     /// Consumers that sleep or are about to, and to whom no wake-up has been promised.
     sleepers: AtomicUsize,
+    /// The numbers of items that are to be skipped, and a flag that spares the consumers the lock.
+    withdrawn: Mutex<BTreeSet<u64>>,
+    may_have_withdrawn: AtomicBool,
 }
 
 pub(crate) fn queue<T>() -> Producer<T> {
     let (items, wake_ups) = (unbounded(), unbounded());
-    let shared = Arc::new(Shared { items: items.1, wake_ups: wake_ups.1, sleepers: AtomicUsize::new(0) });
-    Producer { items: items.0, wake_ups: wake_ups.0, shared }
+    let (sleepers, withdrawn, may_have_withdrawn) = Default::default();
+    let shared = Arc::new(Shared { items: items.1, wake_ups: wake_ups.1, sleepers, withdrawn, may_have_withdrawn });
+    Producer { items: items.0, pushed: 0, wake_ups: wake_ups.0, shared }
 }
 
 impl<T> Shared<T> {
@@ -42,6 +48,19 @@ impl<T> Shared<T> {
         let one_less = |sleepers: usize| (sleepers > spare).then(|| sleepers - 1);
         self.sleepers.fetch_update(Ordering::Relaxed, Ordering::Relaxed, one_less).is_ok()
     }
+
+    fn change_withdrawn(&self, change: impl FnOnce(&mut BTreeSet<u64>) -> bool) -> bool {
+        let mut withdrawn = self.withdrawn.lock().unwrap_or_else(PoisonError::into_inner);
+        let has_changed = change(&mut withdrawn);
+        self.may_have_withdrawn.store(!withdrawn.is_empty(), Ordering::Relaxed);
+        has_changed
+    }
+
+    /// For an item that has just been taken.
+    fn is_withdrawn(&self, number: u64) -> bool {
+        fence(Ordering::SeqCst);
+        self.may_have_withdrawn.load(Ordering::Relaxed) && self.change_withdrawn(|withdrawn| withdrawn.remove(&number))
+    }
 }
 
 impl<T> Producer<T> {
@@ -49,13 +68,25 @@ impl<T> Producer<T> {
         Consumer { shared: self.shared.clone(), spin: Spin::default() }
     }
 
-    /// `spare` is how many consumers may sleep on, because the others are enough for all unfinished items.
-    pub(crate) fn push(&self, item: T, spare: usize) {
-        self.items.send(item).expect("the producer holds a receiver");
+    /// Gives the item's number. `spare` consumers may sleep on, because the others are enough for all unfinished items.
+    pub(crate) fn push(&mut self, item: T, spare: usize) -> u64 {
+        self.pushed += 1;
+        self.items.send((self.pushed, item)).expect("the producer holds a receiver");
         fence(Ordering::SeqCst);
         if self.shared.claim_sleeper(spare) {
             self.wake_ups.send(()).expect("the producer holds a receiver");
         }
+        self.pushed
+    }
+
+    /// Makes the consumers skip an item, unless one has taken it.
+    pub(crate) fn withdraw(&self, number: u64) -> bool {
+        self.shared.change_withdrawn(|withdrawn| {
+            self.shared.may_have_withdrawn.store(true, Ordering::Relaxed);
+            fence(Ordering::SeqCst);
+            let taken = self.pushed - self.items.len() as u64;
+            number > taken && withdrawn.insert(number)
+        })
     }
 }
 
@@ -69,9 +100,9 @@ impl<T> Iterator for Consumer<T> {
     type Item = T;
 
     fn next(&mut self) -> Option<T> {
-        let Shared { items, wake_ups, sleepers } = &*self.shared;
+        let Shared { items, wake_ups, sleepers, .. } = &*self.shared;
         loop {
-            if let Ok(item) = items.try_recv() {
+            if let Some((_, item)) = items.try_iter().find(|&(number, _)| !self.shared.is_withdrawn(number)) {
                 return Some(item);
             }
             if self.spin.until(|| !items.is_empty()) {

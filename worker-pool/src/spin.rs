@@ -10,9 +10,6 @@ const LIMIT: Duration = Duration::from_micros(50);
 /// Spins that fail then cost one part in a thousand.
 const MOST_DOUBLINGS: u32 = 10;
 
-/// Looks between two offers of the core to other threads, which take a system call.
-const LOOKS_PER_YIELD: u32 = 16;
-
 static HAS_SPARE_CORE: LazyLock<bool> = LazyLock::new(|| thread::available_parallelism().is_ok_and(|n| n.get() > 1));
 
 /// Watches for news for a moment, so that neither side pays for a wake-up.
@@ -35,13 +32,13 @@ impl Spin {
             return false;
         }
         let began = Instant::now();
-        let look = || {
-            std::hint::spin_loop();
-            has_news()
-        };
-        while !(0..LOOKS_PER_YIELD).any(|_| look()) && began.elapsed() < LIMIT {
-            // The other side may be waiting for this very core.
+        loop {
+            // The other side may be waiting for this very core. And each look takes a cache line from it, so rare ones
+            // let it work in batches.
             thread::yield_now();
+            if has_news() || began.elapsed() >= LIMIT {
+                break;
+            }
         }
         self.record(began.elapsed());
         has_news()

@@ -1,7 +1,7 @@
 //! Starting a task and waiting for it.
 
 use super::body;
-use super::table::{Content, State};
+use super::table::{Content, Joiner, State};
 use crate::current::{self, LoopId};
 use crate::diagnostics::Site;
 use crate::error::{cancelled, loop_is_gone};
@@ -19,7 +19,7 @@ use std::{fmt, io};
 #[track_caller]
 pub fn spawn<F: Future + 'static>(future: F) -> JoinHandle<F::Output> {
     let core = current::get("spawn");
-    let key = core.add_task(Site::caller(), Content::Unpolled(body::seed(future)));
+    let key = core.add_task(Site::caller(), || Content::Unpolled(body::seed(future)));
     JoinHandle { owner: core.id, key, output: PhantomData }
 }
 
@@ -42,9 +42,9 @@ impl<T> JoinHandle<T> {
         match task.state {
             State::Running | State::WokenWhileRunning => task.state = State::AbortedWhileRunning,
             State::Waiting | State::Queued => {
-                let content = std::mem::take(&mut task.content);
+                let body = task.take_body();
                 drop(table);
-                core.finish_task(self.key, content, Some(cancelled("task")));
+                core.finish_task(self.key, body, Some(cancelled("task")));
             }
             State::AbortedWhileRunning | State::Finished => {}
         }
@@ -63,7 +63,7 @@ impl<T: 'static> Future for JoinHandle<T> {
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let core = self.owner.get().ok_or_else(loop_is_gone)?;
         if !self.is_finished() {
-            let mut joiner = Some(cx.waker().clone());
+            let mut joiner = Joiner::Waiting(cx.waker().clone());
             std::mem::swap(&mut core.tasks.table.borrow_mut()[self.key.slot()].joiner, &mut joiner);
             return Poll::Pending;
         }
@@ -85,7 +85,7 @@ impl<T> Drop for JoinHandle<T> {
         let Some(core) = self.owner.get().filter(|core| !core.detach_if_newest(self.key)) else { return };
         let mut table = core.tasks.table.borrow_mut();
         let Some(task) = table.get_mut(self.key) else { return };
-        let joiner = task.joiner.take();
+        let joiner = std::mem::replace(&mut task.joiner, Joiner::Gone);
         let finished = if task.state == State::Finished { table.remove(self.key) } else { None };
         drop(table);
         drop(joiner);

@@ -17,7 +17,7 @@ pub(crate) struct MainTask<'a> {
 
 impl<'a> MainTask<'a> {
     pub(crate) fn new(core: &'a Core, site: Site, future: Pin<&'a mut dyn Future<Output = ()>>) -> Self {
-        Self { core, key: core.add_task(site, Content::Elsewhere), future, is_finished: false }
+        Self { core, key: core.add_task(site, || Content::Elsewhere), future, is_finished: false }
     }
 
     pub(crate) fn is(&self, task: Key) -> bool {

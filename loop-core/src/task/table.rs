@@ -26,8 +26,7 @@ pub(crate) struct Tasks {
 pub(crate) struct Task {
     pub(super) state: State,
     pub(super) content: Content,
-    /// `None` once the [`JoinHandle`](super::JoinHandle) is gone.
-    pub(super) joiner: Option<Waker>,
+    pub(super) joiner: Joiner,
     waker: Option<ReusableWaker>,
     site: Site,
     context: context::Context,
@@ -46,6 +45,14 @@ pub(super) enum State {
     Finished,
 }
 
+/// Who has the task's [`JoinHandle`](super::JoinHandle).
+pub(super) enum Joiner {
+    /// Someone who is not waiting on it.
+    Idle,
+    Waiting(Waker),
+    Gone,
+}
+
 #[derive(Default)]
 pub(super) enum Content {
     Unpolled(Seed),
@@ -60,6 +67,23 @@ pub(super) enum Content {
 pub(crate) struct Detached {
     seed: Seed,
     site: Site,
+}
+
+impl Task {
+    #[inline]
+    pub(super) fn take_body(&mut self) -> Option<Pin<Box<dyn Body>>> {
+        match mem::take(&mut self.content) {
+            Content::Unpolled(seed) => Some(seed.call(())),
+            Content::Body(body) => Some(body),
+            Content::Failure(_) | Content::Elsewhere => None,
+        }
+    }
+
+    /// Whether it has nothing of the user's but a future that has not been polled.
+    #[inline]
+    fn is_untouched(&self) -> bool {
+        matches!((&self.content, &self.joiner), (Content::Unpolled(_), Joiner::Idle)) && self.context.is_none()
+    }
 }
 
 impl Tasks {
@@ -82,16 +106,15 @@ impl Core {
     }
 
     #[inline]
-    fn new_task(&self, state: State, site: Site) -> Task {
-        let (budget, budget_drain, context) = (self.config.task_budget, self.drain.get(), context::Context::NONE);
-        Task { state, content: Content::Elsewhere, joiner: None, waker: None, site, context, budget, budget_drain }
+    fn new_task(&self, site: Site, content: Content, joiner: Joiner, context: context::Context) -> Task {
+        let (budget, budget_drain) = (self.config.task_budget, self.drain.get());
+        Task { state: State::Queued, content, joiner, waker: None, site, context, budget, budget_drain }
     }
 
-    #[inline]
-    pub(super) fn add_task(&self, site: Site, content: Content) -> Key {
-        let (joiner, context) = (Some(Waker::noop().clone()), context::Context::capture());
-        let task = Task { content, joiner, context, ..self.new_task(State::Queued, site) };
-        let key = self.tasks.table.borrow_mut().insert(task);
+    #[inline(always)]
+    pub(super) fn add_task(&self, site: Site, content: impl FnOnce() -> Content) -> Key {
+        let context = context::Context::capture();
+        let key = self.tasks.table.borrow_mut().insert_with(|| self.new_task(site, content(), Joiner::Idle, context));
         self.microtasks.push(Microtask::Poll(key));
         key
     }
@@ -99,17 +122,15 @@ impl Core {
     /// Moves a task whose handle was dropped at once out of the table. Its entry is twice the size of a microtask.
     #[inline]
     pub(super) fn detach_if_newest(&self, key: Key) -> bool {
-        self.microtasks.change_newest(|newest| {
-            let mut table = self.tasks.table.borrow_mut();
-            let task = table.get_mut(key).filter(|task| task.context.is_none())?;
-            if !matches!((&*newest, &task.content), (Microtask::Poll(polled), Content::Unpolled(_)) if *polled == key) {
-                return None;
-            }
+        let mut table = self.tasks.table.borrow_mut();
+        let Some(task) = table.get_mut(key).filter(|task| task.is_untouched()) else { return false };
+        let detached = self.microtasks.change_newest(|newest| {
+            matches!(newest, Microtask::Poll(polled) if *polled == key).then_some(())?;
             let Content::Unpolled(seed) = mem::take(&mut task.content) else { return None };
             *newest = Microtask::Start(Detached { seed, site: task.site });
-            table.remove(key)
-        })
-        .is_some()
+            Some(())
+        });
+        detached.map(|()| table.discard(key)).is_some()
     }
 
     pub(super) fn wake_task(&self, key: Key) {
@@ -127,25 +148,25 @@ impl Core {
 
     #[inline]
     pub(crate) fn start_task(&self, Detached { seed, site }: Detached) {
-        let key = self.tasks.table.borrow_mut().insert(self.new_task(State::Queued, site));
+        let key = self
+            .tasks
+            .table
+            .borrow_mut()
+            .insert_with(|| self.new_task(site, Content::Elsewhere, Joiner::Gone, context::Context::NONE));
         self.poll_body(key, seed.call(()));
     }
 
     pub(crate) fn poll_task(&self, key: Key) {
         let mut table = self.tasks.table.borrow_mut();
         let Some(task) = table.get_mut(key).filter(|task| task.state == State::Queued) else { return };
-        let content = mem::take(&mut task.content);
+        let Some(body) = task.take_body() else { return };
         drop(table);
-        match content {
-            Content::Unpolled(seed) => self.poll_body(key, seed.call(())),
-            Content::Body(body) => self.poll_body(key, body),
-            Content::Failure(_) | Content::Elsewhere => {}
-        }
+        self.poll_body(key, body);
     }
 
     fn poll_body(&self, key: Key, mut body: Pin<Box<dyn Body>>) {
         match self.poll_as_task(key, |cx| body.as_mut().poll(cx)) {
-            Ok(Poll::Ready(())) => self.finish_task(key, Content::Body(body), None),
+            Ok(Poll::Ready(())) => self.finish_task(key, Some(body), None),
             Ok(Poll::Pending) => {
                 let mut table = self.tasks.table.borrow_mut();
                 let task = &mut table[key.slot()];
@@ -154,9 +175,9 @@ impl Core {
                     return;
                 }
                 drop(table);
-                self.finish_task(key, Content::Body(body), Some(cancelled("task")));
+                self.finish_task(key, Some(body), Some(cancelled("task")));
             }
-            Err(panic) => self.finish_task(key, Content::Body(body), Some((*panic).into())),
+            Err(panic) => self.finish_task(key, Some(body), Some((*panic).into())),
         }
     }
 
@@ -179,7 +200,7 @@ impl Core {
         polled
     }
 
-    #[inline]
+    #[inline(always)]
     fn begin_poll(&self, key: Key) -> (ReusableWaker, Site, context::Context) {
         let task = &mut self.tasks.table.borrow_mut()[key.slot()];
         task.state = State::Running;
@@ -212,25 +233,28 @@ impl Core {
     }
 
     /// Keeps the outcome for the join handle, if there still is one.
-    #[inline]
-    pub(super) fn finish_task(&self, key: Key, mut content: Content, mut failure: Option<io::Error>) {
+    #[inline(always)]
+    pub(super) fn finish_task(&self, key: Key, mut body: Option<Pin<Box<dyn Body>>>, mut failure: Option<io::Error>) {
         let mut table = self.tasks.table.borrow_mut();
         let task = &mut table[key.slot()];
         let (site, context) = (task.site, mem::take(&mut task.context));
-        let joiner = task.joiner.as_mut().map(|joiner| mem::replace(joiner, Waker::noop().clone()));
-        if joiner.is_none() {
-            table.remove(key);
+        let joiner = mem::replace(&mut task.joiner, Joiner::Idle);
+        if let Joiner::Gone = joiner {
+            table.discard(key);
         } else {
             (task.state, task.waker) = (State::Finished, None);
-            task.content = failure.take().map_or_else(|| mem::take(&mut content), Content::Failure);
+            task.content =
+                failure.take().map(Content::Failure).or_else(|| body.take().map(Content::Body)).unwrap_or_default();
         }
         drop(table);
         if let Some(Ok(panic)) = failure.map(io::Error::downcast::<Panic>) {
             self.uncaught(panic);
         }
         self.guard_as(Activity::Cleanup, site, || {
-            joiner.into_iter().for_each(Waker::wake);
-            drop((content, context));
+            if let Joiner::Waiting(waker) = joiner {
+                waker.wake();
+            }
+            drop((body, context));
         });
     }
 }

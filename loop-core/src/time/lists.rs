@@ -23,8 +23,8 @@ pub(crate) struct TimerLists {
     /// When Node's one system timer would fire. Clearing does not move it, and a drain follows it even if no timer is
     /// left. That shows only after a script has thrown.
     armed: Option<Instant>,
-    /// The timeout whose callback is running, its delay and whether it is referenced. Clearing it can still drop its list.
-    pub(super) firing: Option<(Key, u64, bool)>,
+    /// The timeout whose callback is running. Clearing it can still drop its list.
+    pub(super) firing: Option<Removed>,
 }
 
 #[derive(Clone, Copy)]
@@ -57,6 +57,14 @@ pub(crate) struct Entry {
     next: u32,
 }
 
+/// What decides whether clearing a timer drops its list.
+pub(super) struct Removed {
+    timer: Key,
+    delay_ms: u64,
+    referenced: bool,
+    had_company: bool,
+}
+
 impl TimerLists {
     pub(crate) fn holds_loop(&self) -> bool {
         self.referenced > 0
@@ -83,10 +91,19 @@ impl TimerLists {
 
     #[inline]
     pub(super) fn insert(&mut self, now: Instant, delay_ms: u64, site: Site, action: Action) -> Key {
-        let (action, deadline) = (Some(action), now.plus_millis(delay_ms));
+        let deadline = now.plus_millis(delay_ms);
         let (list, previous) = self.append(self.timers.next_key(), delay_ms, deadline);
         self.referenced += 1;
-        self.timers.insert(Entry { action, site, referenced: true, delay_ms, deadline, list, previous, next: NONE })
+        self.timers.insert_with(|| Entry {
+            action: Some(action),
+            site,
+            referenced: true,
+            delay_ms,
+            deadline,
+            list,
+            previous,
+            next: NONE,
+        })
     }
 
     pub(super) fn get(&mut self, timer: Key) -> Option<&mut Entry> {
@@ -108,35 +125,39 @@ impl TimerLists {
         if let Some(entry) = self.timers.get_mut(timer) {
             let was_referenced = std::mem::replace(&mut entry.referenced, referenced);
             self.referenced = self.referenced + usize::from(referenced) - usize::from(was_referenced);
-        } else if let Some(firing) = self.firing.as_mut().filter(|(firing, ..)| *firing == timer) {
-            firing.2 = referenced;
+        } else if let Some(firing) = self.firing.as_mut().filter(|firing| firing.timer == timer) {
+            firing.referenced = referenced;
         }
     }
 
     /// Takes a timer out. Its list stays, even if it is now empty.
     #[inline]
-    pub(super) fn remove(&mut self, timer: Key) -> Option<Entry> {
-        let entry = self.timers.remove(timer)?;
-        self.close_gap(entry.list, entry.previous, entry.next);
-        self.referenced -= usize::from(entry.referenced);
-        Some(entry)
+    pub(super) fn remove(&mut self, timer: Key) -> Option<(Option<Action>, Removed)> {
+        let entry = self.timers.get_mut(timer)?;
+        let Entry { delay_ms, referenced, list, previous, next, .. } = *entry;
+        let action = entry.action.take();
+        self.timers.discard(timer);
+        self.close_gap(list, previous, next);
+        self.referenced -= usize::from(referenced);
+        let had_company = list != NONE && (previous, next) != (NONE, NONE);
+        Some((action, Removed { timer, delay_ms, referenced, had_company }))
     }
 
     /// Like [`remove`](Self::remove), but a list that a referenced timer leaves empty goes with it.
     #[inline]
     pub(super) fn clear(&mut self, timer: Key) -> Option<Action> {
-        let Some(entry) = self.remove(timer) else {
-            let (_, delay_ms, referenced) = self.firing.take_if(|(firing, ..)| *firing == timer)?;
-            self.remove_list_if_empty(delay_ms, referenced);
+        let Some((action, removed)) = self.remove(timer) else {
+            let firing = self.firing.take_if(|firing| firing.timer == timer)?;
+            self.remove_list_if_empty(firing);
             return None;
         };
-        if entry.list == NONE || self.lists[entry.list].first == NONE {
-            self.remove_list_if_empty(entry.delay_ms, entry.referenced);
+        if !removed.had_company {
+            self.remove_list_if_empty(removed);
         }
-        entry.action
+        action
     }
 
-    fn remove_list_if_empty(&mut self, delay_ms: u64, referenced: bool) {
+    fn remove_list_if_empty(&mut self, Removed { delay_ms, referenced, .. }: Removed) {
         if referenced
             && let Some(&list) = self.by_delay.get(&delay_ms)
             && self.lists[list.0.slot()].first == NONE

@@ -84,7 +84,7 @@ impl Action {
 }
 
 impl Core {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set_timer(&self, delay: Duration, site: Site, action: Action) -> Timer {
         let key = self.timers.borrow_mut().insert(self.now(), round_up_to_millis(delay).max(1), site, action);
         self.record_birth(Born::Timer(key.slot()), String::new);
@@ -98,7 +98,7 @@ impl Core {
         let (site, Some(action)) = (entry.site, entry.action.take()) else { return };
         match action {
             Action::Repeat(_) => timers.unlink(key),
-            _ => timers.firing = timers.remove(key).map(|entry| (key, entry.delay_ms, entry.referenced)),
+            _ => timers.firing = timers.remove(key).map(|(_, removed)| removed),
         }
         drop(timers);
         self.checkpoint(Checkpoint::Callback(Phase::Timers, site));

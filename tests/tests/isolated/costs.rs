@@ -112,9 +112,10 @@ fn common_operations_need_few_allocations(rig: &Rig) {
         };
         assert_eq!(allocations_for_each(echo).await, 0);
         assert_eq!(allocations_for_each(async || spawn(async {}).await.unwrap()).await, 1);
-        assert_eq!(allocations_for_each(async || spawn_blocking(|| ()).await.unwrap()).await, 3);
-        assert_eq!(allocations_for_each(async || _ = fs::metadata(".").await.unwrap()).await, 4);
-        assert_eq!(allocations_for_each(async || _ = fs::read("Cargo.toml").await.unwrap()).await, 4);
+        assert_eq!(allocations_for_each(async || spawn_blocking(|| ()).await.unwrap()).await, 2);
+        assert_eq!(allocations_for_each(async || _ = fs::metadata(".").await.unwrap()).await, 3);
+        // The content is one of them only if it is read on this thread.
+        assert!(allocations_for_each(async || _ = fs::read("Cargo.toml").await.unwrap()).await <= 4);
     });
 }
 

@@ -36,9 +36,9 @@ fn it_is_reported_from_poll_while_the_pool_is_blocked_but_only_so_often_in_a_tur
     rig.block_on(async {
         fs::read(&path).await.unwrap();
         let (blockers, turn) = (fifos.each_ref().map(fs::read), current_turn());
-        let mut reads = Vec::from_iter((0..65).map(|_| fs::read(&path)));
+        let mut reads = Vec::from_iter((0..9).map(|_| fs::read(&path)));
         let mut over_budget = reads.pop().unwrap();
-        assert_eq!(try_join_all(reads).await.unwrap(), [b"content"; 64]);
+        assert_eq!(try_join_all(reads).await.unwrap(), [b"content"; 8]);
         assert_eq!((current_phase(), current_turn()), (Phase::Poll, turn + 1));
         sleep(ms(20)).await;
         assert!(futures::poll!(&mut over_budget).is_pending());
