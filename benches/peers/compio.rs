@@ -59,8 +59,13 @@ async fn echo_plain(mut stream: TcpStream) {
 async fn echo_multishot(stream: TcpStream) {
     let (mut reader, mut writer) = (&stream, &stream);
     let mut messages = std::pin::pin!(reader.read_multi(0));
-    while let Some(Ok(message)) = messages.next().await {
-        if writer.write_all(message).await.is_err() {
+    while let Some(message) = messages.next().await {
+        let has_failed = match message {
+            Ok(message) => writer.write_all(message).await.is_err(),
+            // The pool has run out of buffers. The stream starts again when it is next asked.
+            Err(error) => error.kind() != std::io::ErrorKind::ResourceBusy,
+        };
+        if has_failed {
             break;
         }
     }

@@ -13,6 +13,7 @@ use indicatif::ProgressBar;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use phaseloop_benches::{FILE_SIZE, Sample};
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 use std::{fs, io};
 use table::Row;
 
@@ -39,8 +40,13 @@ struct Options {
     bench: bool,
 }
 
-fn main() -> io::Result<()> {
-    let options = Options::parse();
+fn main() -> ExitCode {
+    compare(Options::parse())
+        .inspect_err(|error| eprintln!("{error}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn compare(options: Options) -> io::Result<()> {
     let (_, most_descriptors) = getrlimit(Resource::RLIMIT_NOFILE)?;
     setrlimit(Resource::RLIMIT_NOFILE, most_descriptors, most_descriptors)?;
     // Unlike the system's temporary directory, this is on a disk.

@@ -43,10 +43,9 @@ pub(super) struct Connection {
     /// These two are made on first use, to keep an idle connection small.
     hooks: OnceCell<Box<Hooks>>,
     waiters: OnceCell<Box<[Waiters; 2]>>,
-    failure: OnceCell<io::Error>,
-    close_was_reported: Cell<bool>,
 }
 
+/// The callbacks other than the data's, and what they are told.
 #[derive(Default)]
 pub(super) struct Hooks {
     pub(super) on_end: Hook<EventFn>,
@@ -57,6 +56,8 @@ pub(super) struct Hooks {
     linger_limit: Cell<Option<Timer>>,
     /// For the loop's own use. It follows `on_close`.
     after_close: Cell<Option<Callback>>,
+    failure: OnceCell<io::Error>,
+    close_was_reported: Cell<bool>,
 }
 
 /// Picks one of the [`Hooks`].
@@ -69,12 +70,16 @@ impl Connection {
 
     /// The error that closed the stream, if one did.
     pub(super) fn failure(&self) -> io::Result<()> {
-        self.failure.get().map_or(Ok(()), |error| Err(duplicate(error)))
+        self.hooks.get().and_then(|hooks| hooks.failure.get()).map_or(Ok(()), |error| Err(duplicate(error)))
     }
 
     /// The error for using the stream once it is closed.
     pub(super) fn closed_error(&self) -> io::Error {
         self.failure().err().unwrap_or_else(|| closed("stream"))
+    }
+
+    fn hooks(&self) -> &Hooks {
+        self.hooks.get_or_init(Box::default)
     }
 
     pub(super) fn hook(&self, which: Which) -> Option<&Hook<EventFn>> {
@@ -87,14 +92,12 @@ impl Connection {
 
     /// Callbacks may hold handles to their own stream, and this is what breaks such a cycle.
     fn drop_callbacks(&self) {
-        self.close_was_reported.set(true);
+        let Hooks { on_end, on_drain, on_finish, on_error, on_close, linger_limit, after_close, .. } = self.hooks();
+        self.hooks().close_was_reported.set(true);
         self.on_data.clear();
-        if let Some(hooks) = self.hooks.get() {
-            let Hooks { on_end, on_drain, on_finish, on_error, on_close, linger_limit, after_close } = &**hooks;
-            drop(after_close.take());
-            linger_limit.take().into_iter().for_each(Timer::clear);
-            [on_end, on_drain, on_finish, on_error, on_close].into_iter().for_each(Hook::clear);
-        }
+        drop(after_close.take());
+        linger_limit.take().into_iter().for_each(Timer::clear);
+        [on_end, on_drain, on_finish, on_error, on_close].into_iter().for_each(Hook::clear);
     }
 
     pub(super) fn wait<T>(&self, direction: Direction, cx: &Context<'_>) -> Poll<T> {
@@ -121,30 +124,28 @@ impl Stream {
             on_data: Hook::default(),
             hooks: OnceCell::new(),
             waiters: OnceCell::new(),
-            failure: OnceCell::new(),
-            close_was_reported: Cell::new(false),
         });
         stream.advance_reading(core);
         stream
     }
 
     pub(super) fn set_hook(&self, which: Which, callback: Box<Sited<EventFn>>) {
-        if !self.close_was_reported.get() {
-            which(self.hooks.get_or_init(Box::default)).set(callback);
+        if !self.hooks().close_was_reported.get() {
+            which(self.hooks()).set(callback);
         }
     }
 
     /// A close callback that comes too late is still called, in the next close phase.
     pub(super) fn set_close_hook(&self, callback: Box<Sited<EventFn>>) {
         let Some(core) = self.registration.owner.get() else { return };
-        if self.close_was_reported.replace(false) {
+        if self.hooks().close_was_reported.replace(false) {
             self.queue_close_report(&core);
         }
         self.set_hook(|hooks| &hooks.on_close, callback);
     }
 
     pub(super) fn after_close(&self, callback: Callback) {
-        self.hooks.get_or_init(Box::default).after_close.set(Some(callback));
+        self.hooks().after_close.set(Some(callback));
     }
 
     /// Calls the hook for an event that happens only once. Returns whether there was one.
@@ -156,7 +157,7 @@ impl Stream {
 
     /// Closes the stream because of `error`, and returns a copy for the caller who ran into it.
     pub(super) fn fail(&self, core: &Core, error: io::Error) -> io::Error {
-        if self.is_open() && self.failure.set(error).is_ok() {
+        if self.is_open() && self.hooks().failure.set(error).is_ok() {
             self.in_tick(core, |stream, core| _ = stream.emit_once(core, |hooks| &hooks.on_error));
             self.close(core);
         }
@@ -189,7 +190,7 @@ impl Stream {
         let give_up = Action::once(move || stream.registration.core().into_iter().for_each(|core| stream.close(&core)));
         let limit = core.set_timer(LINGER_LIMIT, self.registration.site, give_up);
         limit.set_ref(false);
-        self.hooks.get_or_init(Box::default).linger_limit.set(Some(limit));
+        self.hooks().linger_limit.set(Some(limit));
     }
 
     fn queue_close_report(&self, core: &Core) {
@@ -246,7 +247,7 @@ impl Resource for Connection {
 
     fn abandon(&self) {
         self.registration.abandon();
-        _ = self.failure.set(loop_is_gone());
+        _ = self.hooks().failure.set(loop_is_gone());
         drop(self.writing.take());
         self.drop_callbacks();
         self.wake_all();
