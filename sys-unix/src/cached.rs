@@ -52,10 +52,25 @@ impl Record {
 /// Notes what a blocking read has found at `path`.
 pub(crate) fn learn(path: &Path, file: &File, metadata: &Metadata) {
     let (record, device) = (Record::of(path), Some(metadata.dev() as u32));
-    let is_local = || fstatfs(file).is_ok_and(|system| LOCAL_DISKS.contains(&(system.f_type as u32)));
-    if metadata.is_file() && metadata.len() <= LARGEST_FILE && record.device() != device && is_local() {
+    if metadata.is_file()
+        && metadata.len() <= LARGEST_FILE
+        && record.device() != device
+        && is_local(file, metadata.dev())
+    {
         record.set_device(device);
     }
+}
+
+fn is_local(file: &File, device: u64) -> bool {
+    /// Asking a remote file system what it is takes a round trip. Only a no is kept, since device numbers are reused.
+    static NOT_LOCAL: [AtomicU64; 61] = [const { AtomicU64::new(0) }; 61];
+    let place = &NOT_LOCAL[(device % NOT_LOCAL.len() as u64) as usize];
+    let is_local = place.load(Ordering::Relaxed) != device
+        && fstatfs(file).is_ok_and(|system| LOCAL_DISKS.contains(&(system.f_type as u32)));
+    if !is_local {
+        place.store(device, Ordering::Relaxed);
+    }
+    is_local
 }
 
 #[derive(Default)]

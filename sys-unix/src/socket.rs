@@ -6,7 +6,7 @@ use crate::{Medium, invalid};
 use phaseloop_core::net::BindOptions;
 use phaseloop_core::scheduler::{Endpoint, Reply, unsupported};
 use rustix::buffer::spare_capacity;
-use rustix::net::{RecvFlags, recvfrom};
+use rustix::net::{RecvFlags, SendFlags, recvfrom, send};
 use socket2::{Domain, SockAddr, SockRef, Socket, Type};
 use std::ffi::OsStr;
 use std::io::{self, IoSlice, Write};
@@ -149,7 +149,8 @@ pub fn is_about_one_connection(error: &io::Error) -> bool {
 
 pub(crate) fn write(socket: SockRef<'_>, data: &[IoSlice<'_>]) -> io::Result<usize> {
     match data {
-        [one] => socket.send_with_flags(one, SEND_FLAGS),
+        // rustix makes the call in line, which saves a return that the kernel has made unpredictable.
+        [one] => Ok(send(&*socket, one, SendFlags::from_bits_retain(SEND_FLAGS as u32))?),
         many if many.iter().map(|slice| slice.len()).sum::<usize>() <= GATHER_UP_TO => {
             let mut gathered = [0; GATHER_UP_TO];
             let len = (&mut gathered[..]).write_vectored(many)?;

@@ -15,7 +15,7 @@ static HAS_SPARE_CORE: LazyLock<bool> = LazyLock::new(|| thread::available_paral
 /// Watches for news for a moment, so that neither side pays for a wake-up.
 ///
 /// After failures in a row it sits out ever more waits. A spin that lost its core to other work counts by the time that
-/// it lost, so on a busy machine it all but stops. On one core it never starts.
+/// it lost, so on a busy machine it all but stops. On one core it only offers that core once.
 #[derive(Debug, Default)]
 pub(crate) struct Spin {
     failures: u32,
@@ -28,7 +28,7 @@ impl Spin {
         if has_news() {
             return true;
         }
-        if !self.is_worth_trying() || !*HAS_SPARE_CORE {
+        if !self.is_worth_trying() {
             return false;
         }
         let began = Instant::now();
@@ -36,7 +36,7 @@ impl Spin {
             // The other side may be waiting for this very core. And each look takes a cache line from it, so rare ones
             // let it work in batches.
             thread::yield_now();
-            if has_news() || began.elapsed() >= LIMIT {
+            if has_news() || began.elapsed() >= LIMIT || !*HAS_SPARE_CORE {
                 break;
             }
         }
