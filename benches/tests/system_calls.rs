@@ -25,7 +25,7 @@ fn epoll() {
 fn io_uring() {
     if let Err(error) = phaseloop::Builder::new().backend(phaseloop::Backend::IoUring).build() {
         assert!(env::var_os("PHASELOOP_TEST_NO_SKIPS").is_none(), "{error}");
-        writeln!(io::stderr(), "SKIPPED io_uring: {error}").unwrap();
+        _ = writeln!(io::stderr(), "SKIPPED io_uring: {error}");
         return;
     }
     check("io_uring", [("tick", 0), ("burst", 0), ("spawn", 0), ("churn", 0), ("chain", 0), ("echo", 2)]);

@@ -28,7 +28,7 @@ fn make_fifo(path: &Path) {
 fn it_is_reported_from_poll_while_the_pool_is_blocked_but_only_so_often_in_a_turn(rig: &Rig) {
     let (dir, path) = file_on_disk(b"content");
     if statfs(&path).unwrap().f_type != EXT4 {
-        writeln!(io::stderr(), "SKIPPED cached reads: the target directory is not on ext4").unwrap();
+        _ = writeln!(io::stderr(), "SKIPPED cached reads: the target directory is not on ext4");
         return;
     }
     let fifos = ["a", "b", "c", "d"].map(|name| dir.path().join(name));
