@@ -26,7 +26,7 @@ pub(crate) struct Buffers {
     capacity: u16,
     size: usize,
     tail: u16,
-    grew_in_turn: Option<u32>,
+    last_short_turn: Option<u32>,
     /// By buffer id. The kernel may write to their spare capacity.
     provided: Vec<Vec<u8>>,
     spare: Vec<u8>,
@@ -45,8 +45,8 @@ impl Buffers {
         let protection = ProtFlags::READ | ProtFlags::WRITE;
         // SAFETY: a new mapping, at an address of the kernel's choice, overlaps nothing.
         let entries = unsafe { mmap_anonymous(ptr::null_mut(), size_for(capacity), protection, MapFlags::PRIVATE)? };
-        let (tail, grew_in_turn, provided, spare) = Default::default();
-        let buffers = Self { entries: entries.cast(), capacity, size, tail, grew_in_turn, provided, spare };
+        let (tail, last_short_turn, provided, spare) = Default::default();
+        let buffers = Self { entries: entries.cast(), capacity, size, tail, last_short_turn, provided, spare };
         // SAFETY: the mapping has room for `capacity` entries, and the kernel pins its pages.
         unsafe { ring.raw.submitter().register_buf_ring_with_flags(entries as u64, capacity, group, 0) }
             .map_err(explain)?;
@@ -59,8 +59,9 @@ impl Buffers {
         }
     }
 
-    pub(crate) fn grow_once_in(&mut self, turn: u32) {
-        if self.grew_in_turn.replace(turn) != Some(turn) {
+    /// Buffers are never given back, so one burst does not make more.
+    pub(crate) fn note_shortage(&mut self, turn: u32) {
+        if self.last_short_turn.replace(turn) == Some(turn.wrapping_sub(1)) {
             self.grow();
         }
     }

@@ -177,7 +177,7 @@ impl IoUring {
             Ok(None) => Ok(Some(if buffer.is_empty() { Reply::Done } else { Reply::Bytes(buffer) })),
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
                 self.buffers_for(wants).recycle(buffer);
-                self.buffers_for(wants).grow_once_in(turn);
+                self.buffers_for(wants).note_shortage(turn);
                 Ok(None)
             }
             Err(error) => Err(error),

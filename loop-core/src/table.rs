@@ -1,4 +1,4 @@
-//! A slab whose keys go stale, so that a late event or an old handle cannot reach a reused slot.
+//! A table whose keys go stale, so that a late event or an old handle cannot reach a reused slot.
 
 use std::mem;
 use std::num::NonZeroU64;

@@ -1,7 +1,7 @@
 //! Starting a task and waiting for it.
 
 use super::body;
-use super::table::{Content, Joiner, State};
+use super::entry::{Content, Joiner, State};
 use crate::current::{self, LoopId};
 use crate::diagnostics::Site;
 use crate::error::{cancelled, loop_is_gone};

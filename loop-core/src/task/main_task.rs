@@ -1,6 +1,6 @@
 //! The future of `block_on`.
 
-use super::table::Content;
+use super::entry::Content;
 use crate::diagnostics::Site;
 use crate::state::Core;
 use crate::table::Key;

@@ -1,6 +1,7 @@
 //! Futures that run on the loop, as microtasks.
 
 mod body;
+mod entry;
 mod join;
 mod main_task;
 mod table;
@@ -9,7 +10,8 @@ mod waker;
 
 pub use join::{JoinHandle, spawn};
 
+pub(crate) use entry::Detached;
 pub(crate) use main_task::MainTask;
-pub(crate) use table::{Detached, Tasks, budgeted};
+pub(crate) use table::{Tasks, budgeted};
 pub(crate) use waiters::Waiters;
 pub(crate) use waker::TaskWaker;

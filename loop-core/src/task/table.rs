@@ -1,6 +1,7 @@
 //! Waking and polling tasks.
 
-use super::body::{Body, Seed};
+use super::body::Body;
+use super::entry::{Content, Detached, Joiner, State, Task};
 use super::waker::ReusableWaker;
 use crate::context;
 use crate::current;
@@ -12,7 +13,7 @@ use crate::table::{Key, Table};
 use crate::ticks::Microtask;
 use std::cell::{Cell, RefCell};
 use std::pin::Pin;
-use std::task::{Context, Poll, Waker};
+use std::task::{Context, Poll};
 use std::{io, mem};
 
 #[derive(Default)]
@@ -21,69 +22,6 @@ pub(crate) struct Tasks {
     spare_waker: Cell<Option<ReusableWaker>>,
     /// What the task that is being polled has left.
     budget: Cell<Option<u32>>,
-}
-
-pub(crate) struct Task {
-    pub(super) state: State,
-    pub(super) content: Content,
-    pub(super) joiner: Joiner,
-    waker: Option<ReusableWaker>,
-    site: Site,
-    context: context::Context,
-    budget: u32,
-    /// The drain that `budget` belongs to.
-    budget_drain: u64,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum State {
-    Waiting,
-    Queued,
-    Running,
-    WokenWhileRunning,
-    AbortedWhileRunning,
-    Finished,
-}
-
-/// Who has the task's [`JoinHandle`](super::JoinHandle).
-pub(super) enum Joiner {
-    /// Someone who is not waiting on it.
-    Idle,
-    Waiting(Waker),
-    Gone,
-}
-
-#[derive(Default)]
-pub(super) enum Content {
-    Unpolled(Seed),
-    Body(Pin<Box<dyn Body>>),
-    Failure(io::Error),
-    /// It is being polled, or is the future of `block_on`.
-    #[default]
-    Elsewhere,
-}
-
-/// A task that no one can name: it has no handle, and has not been given a waker. It needs no place in the table.
-pub(crate) struct Detached {
-    seed: Seed,
-    site: Site,
-}
-
-impl Task {
-    #[inline]
-    pub(super) fn take_body(&mut self) -> Option<Pin<Box<dyn Body>>> {
-        match mem::take(&mut self.content) {
-            Content::Unpolled(seed) => Some(seed.call(())),
-            Content::Body(body) => Some(body),
-            Content::Failure(_) | Content::Elsewhere => None,
-        }
-    }
-
-    /// Whether it has nothing of the user's but a future that has not been polled.
-    #[inline]
-    fn is_untouched(&self) -> bool {
-        matches!((&self.content, &self.joiner), (Content::Unpolled(_), Joiner::Idle)) && self.context.is_none()
-    }
 }
 
 impl Tasks {
@@ -148,11 +86,8 @@ impl Core {
 
     #[inline]
     pub(crate) fn start_task(&self, Detached { seed, site }: Detached) {
-        let key = self
-            .tasks
-            .table
-            .borrow_mut()
-            .insert_with(|| self.new_task(site, Content::Elsewhere, Joiner::Gone, context::Context::NONE));
+        let task = || self.new_task(site, Content::Elsewhere, Joiner::Gone, context::Context::NONE);
+        let key = self.tasks.table.borrow_mut().insert_with(task);
         self.poll_body(key, seed.call(()));
     }
 

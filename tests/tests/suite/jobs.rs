@@ -177,3 +177,16 @@ fn no_job_waits_behind_another_while_a_thread_is_free(rig: &Rig) {
         }
     });
 }
+
+#[apply(real_backends)]
+fn a_job_that_is_cancelled_as_it_starts_either_runs_and_says_so_or_does_neither(rig: &Rig) {
+    rig.block_on(async {
+        for round in 0..2000 {
+            let (has_run, ran) = mpsc::channel();
+            let (job, began) = (spawn_blocking(move || has_run.send(()).unwrap()), Instant::now());
+            while began.elapsed().as_nanos() < round * 5 {}
+            job.cancel();
+            assert_eq!(job.await.is_ok(), ran.recv().is_ok());
+        }
+    });
+}

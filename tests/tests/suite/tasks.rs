@@ -166,3 +166,26 @@ fn a_handle_that_outlives_its_loop_gives_an_error(rig: &Rig) {
     rig.run(|| handle = Some(spawn(pending::<()>())));
     assert_eq!(rig.block_on(handle.unwrap()).unwrap_err().kind(), ErrorKind::NotConnected);
 }
+
+#[apply(every_backend)]
+fn a_task_keeps_its_place_whenever_its_handle_is_dropped(rig: &Rig) {
+    let log = rig.log;
+    rig.run(|| {
+        let dropped_later = spawn(async move { log.say(1) });
+        spawn(async move { log.say(2) });
+        let large = [3; 100];
+        spawn(async move { log.say(large[99]) });
+        drop(dropped_later);
+        phaseloop::queue_microtask(move || log.say(4));
+    });
+    log.expect(&["1", "2", "3", "4"]);
+}
+
+#[apply(every_backend)]
+fn a_task_that_never_got_its_first_poll_is_unfinished(rig: &Rig) {
+    let exit = rig.run(|| {
+        spawn(async {});
+        phaseloop::stop();
+    });
+    assert_eq!(Vec::from_iter(exit.unfinished_tasks().iter().map(|site| site.line())), [line!() - 3]);
+}
