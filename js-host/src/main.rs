@@ -55,24 +55,9 @@ fn run(arguments: &Arguments) -> io::Result<u8> {
     let mut started = Ok(());
     // If the process is about to end by then, freeing the script's heap would only cost time.
     let release = if arguments.explore.is_some() { drop } else { std::mem::forget };
-    let main = || {
-        drain_in_first_poll();
-        started = Host::start(role, stack_size).map(release);
-    };
+    let main = || started = Host::start(role, stack_size).map(release);
     // Both the main script and what the host schedules for it are shown as the script's first line.
     let exit = embed::with_site(site, || event_loop.run(|| embed::with_site(site, main)))?;
     // As in a shell, only the low byte counts.
     started.map(|()| exit.code() as u8)
-}
-
-/// Unless `beforeExit` comes first, Node's first poll has three callbacks of its own before the ports. Their drains show
-/// after a throw.
-fn drain_in_first_poll() {
-    for _ in 0..3 {
-        let (oldest, sender) = phaseloop::worker::channel::<(), ()>();
-        _ = sender.post(());
-        oldest.set_ref(false);
-        oldest.on_message(|_, ()| ());
-        phaseloop::on_before_exit(move || oldest.close());
-    }
 }

@@ -1,4 +1,4 @@
-// The first poll has a drain before its ports, which runs what a throw has left.
+// The first poll has no drain before its ports, so what a throw has left comes after the message.
 const { port1, port2 } = new MessageChannel();
 process.on('uncaughtException', () => console.log('caught'));
 port1.once('message', () => console.log('message'));

@@ -1,4 +1,4 @@
-// If `beforeExit` comes before the first poll, that poll has no drain before its ports.
+// After a `beforeExit` listener has thrown, a message comes before the microtasks that were left.
 const { port1, port2 } = new MessageChannel();
 process.on('uncaughtException', () => console.log('caught'));
 process.once('beforeExit', () => {

@@ -2,7 +2,7 @@
 const { port1, port2 } = new MessageChannel();
 process.on('uncaughtException', () => console.log('caught'));
 port1.once('message', () => console.log('message')).unref();
-// In the first turn Node has callbacks of its own, which bring a drain.
+// In the first turn Node may have callbacks of its own, which bring a drain.
 process.once('beforeExit', () => {
   port1.ref();
   require('fs').stat('.', () => {

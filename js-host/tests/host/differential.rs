@@ -17,8 +17,9 @@ fn setting(name: &str, default: u32) -> u32 {
 
 #[test]
 fn the_host_agrees_with_node_on_each_backend() {
-    if !Command::new("node").arg("--version").output().is_ok_and(|output| output.stdout.starts_with(b"v24.")) {
-        return skip("`node` in PATH is not Node 24");
+    // Each of Node's internal callbacks brings a drain, which shows after a throw, and other releases have others.
+    if !Command::new("node").arg("--version").output().is_ok_and(|output| output.stdout.starts_with(b"v24.24.")) {
+        return skip("`node` in PATH is not Node 24.24");
     }
     let backends = &Vec::from_iter(["epoll", "iouring", "kqueue"].into_iter().filter(|backend| is_available(backend)));
     let (cases, seed) = (setting("PROPTEST_CASES", 300).div_ceil(THREADS), setting("PROPTEST_RNG_SEED", 1));

@@ -1,4 +1,4 @@
-// The first poll has three drains before its ports, so each of three throws leaves a tick that still comes first.
+// Each tick that throws ends its drain, so the ticks that are left follow the callbacks one by one.
 const { port1, port2 } = new MessageChannel();
 process.on('uncaughtException', () => {});
 port1.once('message', () => console.log('message'));
