@@ -98,7 +98,7 @@ impl<S: AsFd> System<S> {
     }
 
     /// Adds an open file.
-    pub fn add_file(&mut self, file: File) -> IoId {
+    pub(crate) fn add_file(&mut self, file: File) -> IoId {
         IoId(self.descriptors.insert(Descriptor::File(Arc::new(file))))
     }
 

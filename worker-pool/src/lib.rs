@@ -99,7 +99,7 @@ impl<W: Work> Pool<W> {
         self.lanes[lane as usize].withdraw(number)
     }
 
-    /// For an owner who is about to sleep: waits a few microseconds for an output, if one is likely to come that soon.
+    /// For an owner who is about to sleep: waits up to 50 µs for an output, if one is likely to come that soon.
     pub fn finishes_soon(&mut self) -> bool {
         self.lanes.iter().any(|lane| lane.unfinished > 0) && self.spin.until(|| !self.finished.is_empty())
     }
