@@ -3,9 +3,10 @@
 use crate::backend::Backend;
 use crate::diagnostics::Diagnostics;
 use crate::event_loop::Loop;
+use phaseloop_core::Panic;
 use phaseloop_core::embed::Engine;
+use phaseloop_core::internal::{Config, EventLoop};
 use phaseloop_core::scheduler::{PhaseScheduler, Resolver};
-use phaseloop_core::{Config, EventLoop, Panic};
 use phaseloop_pool::PoolSizes;
 use std::net::IpAddr;
 use std::rc::Rc;
@@ -125,6 +126,7 @@ impl Builder {
                 return Err(io::Error::new(io::ErrorKind::InvalidInput, format!("`{name}` must be at least 1")));
             }
         }
+        self.config.check()?;
         #[cfg(feature = "sim")]
         if let (None, Some(simulator)) = (&self.scheduler, crate::sim::Simulator::current()) {
             self.scheduler = Some(simulator.scheduler_with_threads(jobs, files, lookups));

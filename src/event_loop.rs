@@ -1,7 +1,8 @@
 //! Running a loop.
 
 use crate::{Builder, PassedOver, Wait};
-use phaseloop_core::{EventLoop, Exit, Remote, Status};
+use phaseloop_core::internal::EventLoop;
+use phaseloop_core::{Exit, Remote, Status};
 use std::io;
 
 /// Runs `main` on a new loop, like a CommonJS script, and then the loop until nothing holds it.

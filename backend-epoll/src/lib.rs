@@ -7,7 +7,7 @@ use mio::unix::SourceFd;
 use mio::{Events, Interest, Poll, Registry, Token};
 use phaseloop_core::scheduler::PhaseScheduler;
 use phaseloop_unix::PoolSizes;
-use phaseloop_unix::readiness::{Poller, ReadinessScheduler, Ready};
+use phaseloop_unix::readiness::{self, Poller, Ready};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::rc::Rc;
@@ -20,7 +20,7 @@ const DOORBELL: Token = Token(usize::MAX);
 
 /// Creates the backend.
 pub fn scheduler(sizes: PoolSizes) -> io::Result<Box<dyn PhaseScheduler>> {
-    ReadinessScheduler::<Epoll>::start(sizes)
+    readiness::scheduler::<Epoll>(sizes)
 }
 
 struct Epoll {
@@ -62,13 +62,11 @@ impl Poller for Epoll {
         }
         for event in self.events.iter().filter(|event| event.token() != DOORBELL) {
             let has_ended = event.is_read_closed() || event.is_error();
-            report(Ready {
-                token: event.token().0 as u32,
-                readable: event.is_readable() || has_ended,
-                writable: event.is_writable() || event.is_write_closed() || event.is_error(),
-                // A read also stops short at urgent data.
-                only_data: !has_ended && !event.is_priority(),
-            });
+            let ready = Ready::new(event.token().0 as u32)
+                .readable(event.is_readable() || has_ended)
+                .writable(event.is_writable() || event.is_write_closed() || event.is_error());
+            // A read also stops short at urgent data.
+            report(ready.only_data(!has_ended && !event.is_priority()));
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use crate::ring::{Ring, explain};
 use io_uring::types::BufRingEntry;
-use phaseloop_unix::CHUNK_SIZE;
+use phaseloop_unix::{CHUNK_SIZE, uninterrupted};
 use rustix::mm::{MapFlags, ProtFlags, mmap_anonymous, munmap};
 use std::{io, mem, ptr};
 
@@ -17,6 +17,9 @@ const MOST_DATAGRAM_BUFFERS: u16 = 256;
 
 const FIRST_BUFFERS: usize = 8;
 
+/// After so many receives, in turns that each needed under a quarter of the buffers, half of them go.
+const CALM_RECEIVES: u32 = 1024;
+
 /// Each buffer is a `Vec` that the loop gets to own. Another takes its place at once, so whatever the loop does with
 /// it, the ring does not run down.
 ///
@@ -27,8 +30,13 @@ pub(crate) struct Buffers {
     size: usize,
     tail: u16,
     last_short_turn: Option<u32>,
-    /// By buffer id. The kernel may write to their spare capacity.
+    /// By buffer id. The kernel may write to their spare capacity. One that has none is not in the ring.
     provided: Vec<Vec<u8>>,
+    /// A buffer with this id or a higher one is not replaced when it is taken.
+    wanted: usize,
+    /// A turn, and how many it has taken.
+    demand: (u32, usize),
+    calm_receives: u32,
     spare: Vec<u8>,
 }
 
@@ -45,11 +53,15 @@ impl Buffers {
         let protection = ProtFlags::READ | ProtFlags::WRITE;
         // SAFETY: a new mapping, at an address of the kernel's choice, overlaps nothing.
         let entries = unsafe { mmap_anonymous(ptr::null_mut(), size_for(capacity), protection, MapFlags::PRIVATE)? };
-        let (tail, last_short_turn, provided, spare) = Default::default();
-        let buffers = Self { entries: entries.cast(), capacity, size, tail, last_short_turn, provided, spare };
+        let (entries, (tail, last_short_turn, provided, wanted, demand, calm_receives, spare)) =
+            (entries.cast(), Default::default());
+        let buffers =
+            Self { entries, capacity, size, tail, last_short_turn, provided, wanted, demand, calm_receives, spare };
         // SAFETY: the mapping has room for `capacity` entries, and the kernel pins its pages.
-        unsafe { ring.raw.submitter().register_buf_ring_with_flags(entries as u64, capacity, group, 0) }
-            .map_err(explain)?;
+        uninterrupted(|| unsafe {
+            ring.raw.submitter().register_buf_ring_with_flags(entries as u64, capacity, group, 0)
+        })
+        .map_err(explain)?;
         Ok(buffers)
     }
 
@@ -59,7 +71,7 @@ impl Buffers {
         }
     }
 
-    /// Buffers are never given back, so one burst does not make more.
+    /// One burst does not make more, since only further traffic can free them again.
     pub(crate) fn note_shortage(&mut self, turn: u32) {
         if self.last_short_turn.replace(turn) == Some(turn.wrapping_sub(1)) {
             self.grow();
@@ -68,10 +80,20 @@ impl Buffers {
 
     /// Doubles the number of buffers, as far as the ring has room.
     fn grow(&mut self) {
-        let wanted = (self.provided.len() * 2).max(FIRST_BUFFERS).min(self.capacity.into());
-        for id in self.provided.len()..wanted {
-            self.provided.push(Vec::new());
-            self.provide(id as u16);
+        self.wanted = (self.wanted * 2).max(FIRST_BUFFERS).min(self.capacity.into());
+        self.provided.resize_with(self.wanted.max(self.provided.len()), Vec::new);
+        for id in 0..self.wanted {
+            if self.provided[id].capacity() == 0 {
+                self.provide(id as u16);
+            }
+        }
+    }
+
+    fn note_demand(&mut self, turn: u32) {
+        self.demand = (turn, if self.demand.0 == turn { self.demand.1 + 1 } else { 1 });
+        self.calm_receives = if self.demand.1 * 4 < self.wanted { self.calm_receives + 1 } else { 0 };
+        if self.calm_receives == CALM_RECEIVES {
+            (self.wanted, self.calm_receives) = ((self.wanted / 2).max(FIRST_BUFFERS), 0);
         }
     }
 
@@ -79,11 +101,15 @@ impl Buffers {
     ///
     /// # Safety
     /// The kernel must have reported that it wrote `len` bytes to buffer `id`, and each report must be used once.
-    pub(crate) unsafe fn take(&mut self, id: u16, len: usize) -> Vec<u8> {
-        let mut buffer = mem::replace(&mut self.provided[usize::from(id)], mem::take(&mut self.spare));
+    pub(crate) unsafe fn take(&mut self, id: u16, len: usize, turn: u32) -> Vec<u8> {
+        let mut buffer = mem::take(&mut self.provided[usize::from(id)]);
         // SAFETY: the kernel has initialised that much, and is done with the buffer.
         unsafe { buffer.set_len(len) };
-        self.provide(id);
+        self.note_demand(turn);
+        if usize::from(id) < self.wanted {
+            self.provided[usize::from(id)] = mem::take(&mut self.spare);
+            self.provide(id);
+        }
         buffer
     }
 

@@ -146,9 +146,9 @@ impl IoUring {
         medium: Medium,
         completion: Completion,
     ) -> io::Result<Option<Reply>> {
-        let (count, buffers) = (medium.allow_hang_up(completion.count()), self.buffers_for(wants));
+        let (count, turn, buffers) = (medium.allow_hang_up(completion.count()), self.turn, self.buffers_for(wants));
         // SAFETY: the kernel says so, and a completion gets here once.
-        let chunk = completion.buffer().map(|id| unsafe { buffers.take(id, *count.as_ref().unwrap_or(&0)) });
+        let chunk = completion.buffer().map(|id| unsafe { buffers.take(id, *count.as_ref().unwrap_or(&0), turn) });
         match count {
             Ok(_) if wants == Wants::Datagrams => Ok(chunk.and_then(|chunk| unpack(chunk, &self.datagram_layout))),
             Ok(0) => Ok(Some(Reply::Done)),

@@ -1,6 +1,6 @@
 //! Operations that the ring carries out, and that have one event. Each owns all that its entry points to.
 
-use crate::files::{FileCall, Next};
+use crate::files::FileCall;
 use crate::ring::Completion;
 use crate::scheduler::{IoUring, Kind};
 use io_uring::{opcode, squeue, types};
@@ -21,7 +21,9 @@ pub(crate) enum Once {
 impl Once {
     pub(crate) fn connect(to: &Endpoint, from: Option<SocketAddr>) -> io::Result<Self> {
         match socket::for_connecting(to, from)? {
-            (socket, address) if address.is_unix() => socket.connect(&address).map(|()| Self::Connected(socket)),
+            (socket, address) if address.is_unix() => {
+                socket::connect(&socket, &address).map(|()| Self::Connected(socket))
+            }
             (socket, address) => Ok(Self::Connect(socket, address)),
         }
     }
@@ -42,7 +44,7 @@ impl IoUring {
         self.start(id, Kind::Once(Box::new(once)))
     }
 
-    /// `None` if the operation has another step to go.
+    /// `None` if the operation was interrupted, and has started again.
     pub(crate) fn complete_once(
         &mut self,
         id: OpId,
@@ -59,12 +61,7 @@ impl IoUring {
             }
             Once::Connected(socket) => self.adopt(socket.into(), Medium::Socket).map(Some),
             // SAFETY: a call has one entry at a time.
-            Once::File(call) => match unsafe { call.advance(completion) }? {
-                Next::Finish(reply) => Ok(Some(reply)),
-                _ if is_cancelled => Ok(Some(Reply::Cancelled)),
-                Next::Submit(call) => self.start_once(id, Once::File(call)).map(|()| None),
-                Next::Offload(file, op) => self.system.offload_file_call(id, file, op).map(|()| None),
-            },
+            Once::File(call) => unsafe { call.finish(completion) }.map(Some),
         }
     }
 }

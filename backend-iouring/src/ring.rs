@@ -1,16 +1,20 @@
 //! The submission and completion queues.
 
 use crate::RingSizes;
-use io_uring::types::{self, SubmitArgs, Timespec};
+use io_uring::types::{SubmitArgs, Timespec};
 use io_uring::{IoUring, cqueue, opcode, squeue};
+use phaseloop_unix::uninterrupted;
 use rustix::event::{EventfdFlags, eventfd};
 use std::collections::VecDeque;
 use std::io;
-use std::os::fd::{AsRawFd, IntoRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::time::Duration;
 
 /// The user data of an entry whose completion does not matter. No operation has this id.
 const IGNORED: u64 = 0;
+
+/// The kernel has no memory for a request, so trying again at once would spin.
+pub(crate) const REST_WITHOUT_MEMORY: Duration = Duration::from_millis(1);
 
 /// What the kernel says about an entry.
 #[derive(Clone, Copy)]
@@ -55,6 +59,8 @@ pub(crate) struct Ring {
     queued: VecDeque<squeue::Entry>,
     /// How many have left that queue. An entry's ticket is the number of entries before it.
     submitted: u64,
+    /// An entry that the kernel has not seen yet may name one of these.
+    closing: Vec<OwnedFd>,
     signal: Option<OwnedFd>,
 }
 
@@ -68,7 +74,13 @@ impl Ring {
             .setup_submit_all()
             .setup_cqsize(sizes.completions)
             .build(sizes.submissions);
-        Ok(Self { raw: raw.map_err(explain)?, queued: VecDeque::new(), submitted: 0, signal: None })
+        Ok(Self {
+            raw: raw.map_err(explain)?,
+            queued: VecDeque::new(),
+            submitted: 0,
+            closing: Vec::new(),
+            signal: None,
+        })
     }
 
     /// Queues an entry for the next [`enter`](Self::enter).
@@ -98,7 +110,14 @@ impl Ring {
 
     /// Closes a descriptor after the entries that use its number, and their cancels.
     pub(crate) fn close(&mut self, fd: OwnedFd) {
-        self.queued.push_back(quiet(opcode::Close::new(types::Fd(fd.into_raw_fd())).build()));
+        self.closing.push(fd);
+        self.close_if_submitted();
+    }
+
+    fn close_if_submitted(&mut self) {
+        if self.queued.is_empty() && self.raw.submission().is_empty() {
+            self.closing.clear();
+        }
     }
 
     /// Submits what is queued and waits for a completion. With a zero timeout and nothing to do, it makes no system
@@ -108,13 +127,15 @@ impl Ring {
         if timeout == Some(Duration::ZERO) && self.queued.is_empty() && !self.kernel_has_work() {
             return Ok(());
         }
-        match self.submit_and_wait(timeout) {
-            // The last two ask us to reap first. What was not submitted stays queued.
-            Err(e) if matches!(e.raw_os_error(), Some(libc::ETIME | libc::EINTR | libc::EBUSY | libc::EAGAIN)) => {
-                Ok(())
-            }
-            result => result,
+        let entered = self.submit_and_wait(timeout);
+        self.close_if_submitted();
+        // What was not submitted stays queued. `EBUSY` asks us to reap first.
+        match entered.as_ref().map_err(io::Error::raw_os_error) {
+            Ok(()) | Err(Some(libc::ETIME | libc::EINTR | libc::EBUSY)) => {}
+            Err(Some(libc::EAGAIN)) => std::thread::sleep(REST_WITHOUT_MEMORY),
+            Err(_) => return entered,
         }
+        Ok(())
     }
 
     /// Takes the completions that are there.
@@ -134,7 +155,7 @@ impl Ring {
             Some(signal) => signal,
             None => {
                 let signal = eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK)?;
-                self.raw.submitter().register_eventfd(signal.as_raw_fd())?;
+                uninterrupted(|| self.raw.submitter().register_eventfd(signal.as_raw_fd()))?;
                 signal
             }
         };

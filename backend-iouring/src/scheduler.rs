@@ -6,7 +6,7 @@ use crate::doorbell::{DOORBELL, Doorbell};
 use crate::files::FileCall;
 use crate::incoming::{Incoming, Wants, datagram_layout};
 use crate::once::Once;
-use crate::ring::{Completion, Ring, explain};
+use crate::ring::{Completion, REST_WITHOUT_MEMORY, Ring, explain};
 use crate::waiting::Waiting;
 use phaseloop_core::scheduler::{
     Control, Direction, Event, FileOp, IoId, Label, Op, OpId, PhaseScheduler, Reply, Wait,
@@ -108,7 +108,7 @@ impl IoUring {
         };
         self.operations.insert(id, Operation::new(kind));
         // SAFETY: the entry points to heap memory of the scheduler or of the operation, which `operations` keeps until
-        // the last completion. A source is closed by an entry that comes after this one.
+        // the last completion. A source is closed only once this entry has been submitted.
         unsafe { self.ring.push(entry.user_data(id.to_bits())) };
         Ok(())
     }
@@ -158,18 +158,20 @@ impl PhaseScheduler for IoUring {
         self.system.control(request, &mut Source::watch)
     }
 
-    fn submit(&mut self, id: OpId, mut op: Op, label: Label) -> io::Result<()> {
+    fn submit(&mut self, id: OpId, op: Op, label: Label) -> io::Result<()> {
         let waiting = |io, direction, send| Kind::Waiting(Box::new(Waiting { io, direction, send }));
         match op {
-            Op::Accept { io, per_turn } => self.start_incoming(id, Incoming::new(io, Wants::Connections, per_turn)),
-            Op::Receive { io, per_turn } if self.system.medium(io).is_some() => {
+            Op::Accept { io, per_turn, .. } => self.start_incoming(id, Incoming::new(io, Wants::Connections, per_turn)),
+            Op::Receive { io, per_turn, .. } if self.system.medium(io).is_some() => {
                 self.start_incoming(id, Incoming::new(io, Wants::Bytes, per_turn))
             }
-            Op::ReceiveFrom { io, per_turn } => self.start_incoming(id, Incoming::new(io, Wants::Datagrams, per_turn)),
-            Op::Send { io, data, from } => self.start(id, waiting(io, Direction::Write, Some((data, from)))),
+            Op::ReceiveFrom { io, per_turn, .. } => {
+                self.start_incoming(id, Incoming::new(io, Wants::Datagrams, per_turn))
+            }
+            Op::Send { io, data, from, .. } => self.start(id, waiting(io, Direction::Write, Some((data, from)))),
             Op::Ready(io, direction) => self.start(id, waiting(io, direction, None)),
-            Op::Connect { to, from } => self.start_once(id, Once::connect(&to, from)?).map(|()| self.flush()),
-            Op::File(FileOp::On(io, ref mut call)) => match FileCall::for_the_ring(self.system.file(io)?, call) {
+            Op::Connect { to, from, .. } => self.start_once(id, Once::connect(&to, from)?).map(|()| self.flush()),
+            Op::File(FileOp::On(io, ref call)) => match FileCall::for_the_ring(self.system.file(io)?, call) {
                 Some(call) if call.starts_at_once() => self.start_once(id, Once::File(call)).map(|()| self.flush()),
                 Some(call) => self.start_once(id, Once::File(call)),
                 None => self.system.submit(id, op, label),
@@ -257,7 +259,7 @@ impl Drop for IoUring {
         while !self.operations.is_empty() {
             let Some(left) = PATIENCE.checked_sub(self.now() - began) else { break };
             if self.poll_phase(Wait::For(left)).is_err() {
-                break;
+                std::thread::sleep(REST_WITHOUT_MEMORY);
             }
             while self.next_event().is_some() {}
         }

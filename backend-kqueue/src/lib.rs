@@ -6,7 +6,7 @@
 
 use phaseloop_core::scheduler::PhaseScheduler;
 use phaseloop_unix::PoolSizes;
-use phaseloop_unix::readiness::{Poller, ReadinessScheduler, Ready};
+use phaseloop_unix::readiness::{self, Poller, Ready};
 use polling::{Event, Events, PollMode};
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -24,7 +24,7 @@ const IS_KQUEUE: bool = cfg!(any(
 
 /// Creates the backend.
 pub fn scheduler(sizes: PoolSizes) -> io::Result<Box<dyn PhaseScheduler>> {
-    ReadinessScheduler::<Kqueue>::start(sizes)
+    readiness::scheduler::<Kqueue>(sizes)
 }
 
 struct Kqueue {
@@ -63,8 +63,8 @@ impl Poller for Kqueue {
         self.events.clear();
         self.poller.wait(&mut self.events, timeout)?;
         for Event { key, readable, writable, .. } in self.events.iter() {
-            // `polling` does not tell whether the end of the stream came with the data.
-            report(Ready { token: key as u32, readable, writable, only_data: false });
+            // `polling` does not tell whether the end of the stream came with the data, so it is never `only_data`.
+            report(Ready::new(key as u32).readable(readable).writable(writable));
         }
         Ok(())
     }

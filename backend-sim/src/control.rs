@@ -2,7 +2,8 @@
 
 use crate::world::{Body, World};
 use crate::{NAME, errno};
-use phaseloop_core::scheduler::{Control, IoId, Key, Reply, unsupported};
+use phaseloop_core::internal::Key;
+use phaseloop_core::scheduler::{Control, IoId, Reply, unsupported};
 use phaseloop_core::signal::Signal;
 use std::io;
 
@@ -33,9 +34,8 @@ impl World {
         match request {
             Control::ConnectUdp(io, peer) => self.udp(io.0)?.peer = peer,
             Control::SendTo(io, data, to) => self.send_datagram(io.0, data, to)?,
-            Control::Shutdown(io) => self.shut_down(io.0),
+            Control::Shutdown(io) => self.shut_down(io.0)?,
             Control::SetOption(io, option) => self.socket(io.0)?.0.set(option)?,
-            Control::CatchSignal(_, Signal::Kill | Signal::Stop, _) => return Err(errno(libc::EINVAL)),
             Control::CatchSignal(io, signal, true) => self.network.catchers.push((io.0, signal)),
             Control::CatchSignal(io, signal, false) => self.network.catchers.retain(|&other| other != (io.0, signal)),
             Control::KillProcess(pid, signal) if pid == std::process::id() => self.raise(signal)?,

@@ -6,8 +6,9 @@ use crate::schedule::{Kind, Subject};
 use crate::world::{Action, Body, World};
 use crate::{Completion, NAME, errno, lock};
 use phaseloop_core::fs::FileType;
+use phaseloop_core::internal::Key;
 use phaseloop_core::scheduler::{
-    FileOp, IoId, Job, Key, Label, Lookup, Op, OpId, OpenFileOp, Probe, Reply, Stat, unsupported,
+    FileOp, IoId, Job, Label, Lookup, Op, OpId, OpenFileOp, Probe, Reply, Stat, unsupported,
 };
 use std::io;
 use std::sync::{Arc, Mutex};

@@ -3,7 +3,8 @@
 use crate::pool::Finished;
 use crate::schedule::{Kind, Subject};
 use crate::world::{Body, World};
-use phaseloop_core::scheduler::{Event, IoId, Key, OpId, Reply};
+use phaseloop_core::internal::Key;
+use phaseloop_core::scheduler::{Event, IoId, OpId, Reply};
 use std::io::{self, IoSlice};
 
 /// The most that one receive delivers.

@@ -9,8 +9,9 @@ use crate::world::{Body, Loop, Notified, World};
 use crate::{NAME, Simulator, ThreadCounts};
 use phaseloop_core::Phase;
 use phaseloop_core::diagnostics::Activity;
+use phaseloop_core::internal::Key;
 use phaseloop_core::scheduler::{
-    Checkpoint, Clock, Control, Event, IoId, Key, Label, Op, OpId, PhaseScheduler, Reply, Wait,
+    Checkpoint, Clock, Control, Event, IoId, Label, Op, OpId, PhaseScheduler, Reply, Wait,
 };
 use phaseloop_core::time::Instant;
 use std::cell::Cell;
@@ -128,13 +129,14 @@ impl PhaseScheduler for Simulated {
 
     fn control(&mut self, request: Control<'_>) -> io::Result<Reply> {
         let mut world = self.simulator.world();
-        let work = match request {
-            Control::File(_) | Control::Lookup(..) if let Some(scripted) = world.script.pop_front() => {
+        let can_be_scripted = matches!(request, Control::File(_) | Control::Lookup(..));
+        let work = match (can_be_scripted.then(|| world.script.pop_front()).flatten(), request) {
+            (Some(scripted), _) => {
                 self.simulator.advance(scripted.delay);
                 Work::Scripted(scripted.result)
             }
-            Control::File(op) => world.prepare(op)?,
-            request => {
+            (_, Control::File(op)) => world.prepare(op)?,
+            (_, request) => {
                 let result = world.control(self.key, request);
                 return world.noting_refusal(result);
             }
@@ -152,16 +154,16 @@ impl PhaseScheduler for Simulated {
         label.probe.iter_mut().for_each(|probe| probe.queued());
         let (world, site) = (&mut *self.simulator.world(), label.site);
         let (socket, wants, per_turn) = match op {
-            Op::Accept { io, per_turn } => {
+            Op::Accept { io, per_turn, .. } => {
                 if world.listener(io.0)?.site.replace(site).is_none() {
                     world.listener(io.0)?.subject = world.chooser.subject("listener", Some(site), "listener");
                 }
                 (io.0, Wants::Connections, per_turn)
             }
-            Op::Receive { io, per_turn } => (io.0, Wants::Bytes, per_turn),
-            Op::ReceiveFrom { io, per_turn } => (io.0, Wants::Datagrams, per_turn),
-            Op::Send { io, data, from } => (io.0, Wants::Room(data, from), 1),
-            Op::Connect { to, from } => (world.connect(self.key, to, from, site)?, Wants::Connected, 1),
+            Op::Receive { io, per_turn, .. } => (io.0, Wants::Bytes, per_turn),
+            Op::ReceiveFrom { io, per_turn, .. } => (io.0, Wants::Datagrams, per_turn),
+            Op::Send { io, data, from, .. } => (io.0, Wants::Room(data, from), 1),
+            Op::Connect { to, from, .. } => (world.connect(self.key, to, from, site)?, Wants::Connected, 1),
             op => return world.start_call(self.key, id, op, label),
         };
         world.arm(self.key, id, socket, wants, per_turn)

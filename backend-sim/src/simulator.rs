@@ -79,7 +79,8 @@ impl Simulator {
         self.scheduler_with_threads(4, 4, 4)
     }
 
-    /// The same, with other sizes for the pool.
+    /// For `Builder`, which has the sizes of the pool.
+    #[doc(hidden)]
     pub fn scheduler_with_threads(&self, jobs: usize, files: usize, lookups: usize) -> Box<dyn PhaseScheduler> {
         self.scheduler_for(None, [jobs, files, lookups])
     }
@@ -144,6 +145,8 @@ impl Simulator {
     }
 
     /// Gives `f` what loops write to standard output (1) and error (2), which otherwise goes to the real ones.
+    ///
+    /// It is called inside the backend, so it must not use a loop or a port.
     pub fn on_output(&self, f: impl Fn(u8, &[u8]) + Send + Sync + 'static) {
         let previous = lock(&self.0.output).replace(Arc::new(f));
         drop(previous);

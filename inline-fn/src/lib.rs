@@ -1,6 +1,7 @@
 //! A `Box<dyn FnOnce(A) -> R>` that skips the allocation for closures of up to three words.
 //!
-//! It is a crate of its own so that `phaseloop-core` can forbid `unsafe`.
+//! It is a crate of its own so that `phaseloop-core` can forbid `unsafe`. It is for that crate alone, and may change in
+//! any release.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -10,6 +11,7 @@ type Word = MaybeUninit<usize>;
 type Storage = [Word; 3];
 
 /// An owned closure of any type, four words wide.
+#[doc(hidden)]
 pub struct InlineFn<A: 'static = (), R: 'static = ()> {
     /// Made for the type of the closure in `storage`.
     vtable: &'static VTable<A, R>,
@@ -68,6 +70,7 @@ impl<A, R> fmt::Debug for InlineFn<A, R> {
 }
 
 /// Whether a closure that captures just an `F` needs no allocation.
+#[doc(hidden)]
 pub const fn fits<F>() -> bool {
     size_of::<F>() <= size_of::<Storage>() && align_of::<F>() <= align_of::<Storage>()
 }

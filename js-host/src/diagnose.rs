@@ -1,11 +1,12 @@
 //! What the host adds to the loop's reports: the script's stack, and an answer to Ctrl-C.
 
-use phaseloop::diagnostics::Report;
+use crate::lock;
+use phaseloop::diagnostics::{Diagnostics, Report};
 use phaseloop::signal::{self, Signal};
-use phaseloop::{Remote, stop};
+use phaseloop::{Builder, Loop, Remote, stop};
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::sync::{Mutex, PoisonError, mpsc};
+use std::sync::{Mutex, mpsc};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
@@ -40,10 +41,15 @@ pub(crate) fn take_stack_request() -> bool {
 
 /// Returns whether there was a request before.
 pub(crate) fn request_stack(thread: ThreadId, is_wanted: bool) -> bool {
-    let mut requests = STACK_REQUESTS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut requests = lock(&STACK_REQUESTS);
     let was_wanted = requests.extract_if(.., |other| *other == thread).count() > 0;
     requests.extend(is_wanted.then_some(thread));
     was_wanted
+}
+
+/// A loop of the host's own, which no one wants reports on.
+pub(crate) fn helper_loop() -> io::Result<Loop> {
+    Builder::new().diagnostics(Diagnostics::new().ignore_environment()).build()
 }
 
 /// Listens on a thread of its own, since the script's loop may be stuck. Returns once it does.
@@ -51,15 +57,15 @@ pub(crate) fn list_holders_on_interrupt(script: Remote) -> io::Result<()> {
     script.set_ref(false);
     let (started, outcome) = mpsc::channel();
     thread::Builder::new().name("ctrl-c".into()).spawn(move || {
-        let listened = phaseloop::run(|| match signal::listen([Signal::Int]) {
+        let listen = || match signal::listen([Signal::Int]) {
             Ok(signals) => {
                 signals.set_ref(true);
                 signals.on_signal(|_, _| stop());
                 _ = started.send(Ok(()));
             }
             Err(error) => _ = started.send(Err(error)),
-        });
-        match listened {
+        };
+        match helper_loop().and_then(|helper| helper.run(listen)) {
             Ok(exit) if exit.was_stopped() => {
                 match script.holders(PATIENCE) {
                     Ok(holders) => print(format_args!("\nphaseloop: interrupted. The loop is held by:\n{holders}")),

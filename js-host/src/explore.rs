@@ -1,6 +1,7 @@
 //! `--explore` and `--seed`: one script in a simulated world.
 
 use crate::arguments::Arguments;
+use crate::lock;
 use crate::{diagnose, native};
 use indicatif::{ProgressBar, ProgressStyle};
 use nix::sys::stat::{Mode, umask};
@@ -10,7 +11,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 /// Of a longer output, only the part around the first difference is shown.
@@ -51,8 +52,9 @@ fn shortfall(simulator: &Simulator) -> Option<String> {
 }
 
 pub(crate) fn explore(arguments: &Arguments, runs: u64) -> io::Result<u8> {
-    let script = Path::new(&arguments.command[0]);
-    if !script.exists() && !script.with_added_extension("js").exists() {
+    let (script, mut with_extension) = (Path::new(&arguments.command[0]), arguments.command[0].clone());
+    with_extension.push(".js");
+    if !script.exists() && !Path::new(&with_extension).exists() {
         diagnose::print(format_args!("phaseloop-js: cannot find the script {script:?}"));
         return Ok(INCONCLUSIVE);
     }
@@ -85,12 +87,12 @@ fn run(arguments: &Arguments, simulator: &Simulator) -> (Output, String) {
     let (text, mask) = (Arc::new(Mutex::new(Vec::new())), umask(Mode::empty()));
     umask(mask);
     let sink = text.clone();
-    simulator.on_output(move |_, data| sink.lock().unwrap_or_else(PoisonError::into_inner).extend(data));
+    simulator.on_output(move |_, data| lock(&sink).extend(data));
     let end = simulator.enter(|| crate::run(arguments)).map_err(|error| error.to_string());
     umask(mask);
     native::forget_threads();
 
-    let mut text = std::mem::take(&mut *text.lock().unwrap_or_else(PoisonError::into_inner));
+    let mut text = std::mem::take(&mut *lock(&text));
     let (end, details) = match end {
         Ok(status) => (Ok(status), String::new()),
         Err(error) => error

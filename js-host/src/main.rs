@@ -19,6 +19,7 @@ use phaseloop::diagnostics::Site;
 use phaseloop::embed;
 use std::io;
 use std::process::ExitCode;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Node's status for a bad command line.
 const INVALID_ARGUMENT: u8 = 9;
@@ -60,4 +61,9 @@ fn run(arguments: &Arguments) -> io::Result<u8> {
     let exit = embed::with_site(site, || event_loop.run(|| embed::with_site(site, main)))?;
     // As in a shell, only the low byte counts.
     started.map(|()| exit.code() as u8)
+}
+
+/// No script runs under these locks, so a poisoned one still guards a sound value.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

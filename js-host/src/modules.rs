@@ -1,4 +1,4 @@
-//! Where code comes from: the built-in modules from bytecode, and imports from what `internal/esm` says.
+//! Where code comes from: the built-in modules from bytecode, and imports from what `module/esm` says.
 
 use crate::host::Host;
 use crate::native::{Exports, OrThrow, Text};

@@ -3,8 +3,8 @@
 //! A callback sees the values that were set where it was scheduled or given to its handle, and a task those where it was
 //! spawned. They stay on their thread: a job, a worker and a closure that is posted start with none.
 
-use crate::current;
 use crate::diagnostics::Mark;
+use crate::run::current;
 use phaseloop_inline_fn::InlineFn;
 use std::any::Any;
 use std::cell::Cell;

@@ -1,9 +1,9 @@
 //! What a script engine needs from the loop.
 
-use crate::callback::{Callback, Sited};
-use crate::current;
 use crate::diagnostics::{Site, SiteScope};
-use crate::state::Core;
+use crate::queues::callback::{Callback, Sited};
+use crate::run::current;
+use crate::run::state::Core;
 
 /// A script engine's own queue of promise jobs, as a part of each drain.
 ///

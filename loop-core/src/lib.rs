@@ -21,40 +21,33 @@ pub mod task;
 pub mod time;
 pub mod worker;
 
-mod callback;
-mod current;
 mod error;
-mod event_loop;
-mod feed;
-mod immediate;
-mod inbox;
-mod job;
-mod lifecycle;
-mod mailbox;
-mod operations;
-mod outcome;
-mod panic;
-mod phase;
-mod remote;
+mod queues;
 mod request;
 mod resource;
-mod simulation;
-mod state;
+mod run;
 mod table;
-mod ticks;
-#[cfg(feature = "tokio")]
-mod tokio_io;
-mod turn;
+mod threads;
 
 pub use error::os_error_code;
-pub use event_loop::{Config, EventLoop, Exit, Status};
-pub use immediate::{Immediate, ImmediateFuture, immediate, set_immediate};
-pub use job::spawn_blocking;
-pub use lifecycle::{
+pub use queues::immediate::{Immediate, ImmediateFuture, immediate, set_immediate};
+pub use queues::ticks::{next_tick, queue_microtask};
+pub use request::{Canceller, Request};
+pub use run::exit::{Exit, Status};
+pub use run::lifecycle::{
     KeepAlive, backend_name, current_phase, current_turn, exit, keep_alive, on_before_exit, on_exit, stop,
 };
-pub use panic::Panic;
-pub use phase::Phase;
-pub use remote::{Remote, remote};
-pub use request::{Canceller, Request};
-pub use ticks::{next_tick, queue_microtask};
+pub use run::panic::Panic;
+pub use run::phase::Phase;
+pub use threads::job::spawn_blocking;
+pub use threads::remote::{Remote, remote};
+
+/// For phaseloop's own crates, which pin this one's version. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::diagnostics::census::Inspector;
+    pub use crate::diagnostics::observer::{Mark, Observer, ObserverFactory, Running, Subjects, current_observer};
+    pub use crate::run::config::Config;
+    pub use crate::run::event_loop::EventLoop;
+    pub use crate::table::{Key, Table};
+}

@@ -6,10 +6,10 @@
 //! Output to a file is written at the call, as in Node. What a pipe or a terminal has no room for is queued, and holds
 //! the loop.
 
-use crate::current;
 use crate::diagnostics::Site;
 use crate::error::during;
 use crate::fs::File;
+use crate::run::current;
 use crate::scheduler::Control;
 use crate::stream::{PipeStream, Sides};
 use std::io;

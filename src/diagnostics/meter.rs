@@ -80,7 +80,7 @@ impl Meter {
             None if self.next_sample <= now => {
                 let samples = (now - self.next_sample).as_millis() as u64 + 1;
                 self.delay.record(Duration::ZERO, samples);
-                self.next_sample = self.next_sample + Duration::from_millis(samples);
+                self.next_sample += Duration::from_millis(samples);
             }
             None => {}
         }
@@ -89,7 +89,7 @@ impl Meter {
     fn sample_delay(&mut self, now: Instant) {
         while self.next_sample < now {
             self.delay.record(now - self.next_sample, 1);
-            self.next_sample = self.next_sample + SAMPLE_PERIOD;
+            self.next_sample += SAMPLE_PERIOD;
         }
     }
 }

@@ -4,7 +4,7 @@ use super::monitor::Time;
 use super::trace::PoolCall;
 use super::{Distribution, PoolMetrics, lock};
 use crate::Instant;
-use phaseloop_core::diagnostics::Probe;
+use phaseloop_core::scheduler::Probe;
 use std::sync::{Arc, Mutex};
 
 pub(super) struct PoolMeter(Mutex<PoolMetrics>);

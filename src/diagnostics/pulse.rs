@@ -3,7 +3,7 @@
 use super::{Activity, BlockingCall, Site, lock};
 use crate::Phase;
 use crossbeam_utils::atomic::AtomicCell;
-use phaseloop_core::diagnostics::Running;
+use phaseloop_core::internal::Running;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU8, AtomicU64};

@@ -4,7 +4,7 @@ use super::Report;
 use super::monitor::Monitor;
 use super::report::Reporter;
 use super::trace::TraceFile;
-use phaseloop_core::diagnostics::ObserverFactory;
+use phaseloop_core::internal::ObserverFactory;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -37,6 +37,7 @@ pub struct Diagnostics {
     pub(super) has_spans: bool,
     pub(super) reporter: Reporter,
     trace: Option<PathBuf>,
+    ignores_environment: bool,
 }
 
 impl Diagnostics {
@@ -50,7 +51,7 @@ impl Diagnostics {
         self.threshold(DEFAULT_THRESHOLD)
     }
 
-    /// The watchdog, with another threshold of at least 1 ms. Its times are right to a tenth of that.
+    /// The watchdog, with another threshold of at least 1 ms. Its times are right to a tenth of that, or to 0.5 ms.
     pub fn threshold(self, threshold: Duration) -> Self {
         Self { threshold: Some(threshold), ..self }
     }
@@ -83,17 +84,23 @@ impl Diagnostics {
     }
 
     /// Gives reports to `handler` in place of standard error. It is called on the watchdog's thread, and dropping the
-    /// loop waits for it.
+    /// loop waits for it. Only [`Report::Metrics`] comes on the loop's own.
     pub fn on_report(self, handler: impl Fn(Report) + Send + Sync + 'static) -> Self {
         Self { reporter: Reporter::new(handler), ..self }
     }
 
+    /// Takes no notice of the environment variables, for a helper loop that the user has not asked about.
+    pub fn ignore_environment(self) -> Self {
+        Self { ignores_environment: true, ..self }
+    }
+
     /// Checks the settings and opens the trace. `None` if all is off.
     pub(crate) fn start(self) -> io::Result<Option<ObserverFactory>> {
-        let settings = self.with_environment()?;
+        let settings = if self.ignores_environment { self } else { self.with_environment()? };
         settings.threshold.into_iter().chain(settings.holders_every).try_for_each(|time| check(time).map(drop))?;
         let file = match &settings.trace {
             Some(path) => Some(TraceFile::create(path)?),
+            None if settings.ignores_environment => None,
             None => variable("PHASELOOP_TRACE", |path| TraceFile::of_process(path.as_ref()))?,
         };
         let is_on = settings.threshold.is_some() || settings.has_ages || settings.has_metrics || settings.has_spans;

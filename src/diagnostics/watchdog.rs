@@ -5,7 +5,7 @@ use super::pulse::{Pulse, Sample};
 use super::report::Reporter;
 use super::{Activity, BlockingCall, Diagnostics, Holders, Report, Site, Stall};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
-use phaseloop_core::diagnostics::Inspector;
+use phaseloop_core::internal::Inspector;
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::io;

@@ -4,11 +4,12 @@
 //! for each. So only a path at which the pool has found a plain file on a local disk is tried.
 
 use crate::offload::Blocking;
+use crate::uninterrupted;
 use phaseloop_core::scheduler::Reply;
 use rustc_hash::FxBuildHasher;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::fs::{CWD, FileType, Mode, OFlags, ResolveFlags, fcntl_setfl, fstat, fstatfs, openat2};
-use rustix::io::{ReadWriteFlags, preadv2, retry_on_intr};
+use rustix::io::{ReadWriteFlags, preadv2};
 use std::fs::{File, Metadata};
 use std::hash::BuildHasher;
 use std::io::{IoSliceMut, Read};
@@ -116,7 +117,7 @@ fn read_on_pool(mut file: File) -> Blocking {
         let mut data = Vec::new();
         fcntl_setfl(&file, OFlags::empty())?;
         // Until it has had a writer, a pipe that was opened without waiting looks empty.
-        retry_on_intr(|| poll(&mut [PollFd::new(&file, PollFlags::IN)], None))?;
+        uninterrupted(|| poll(&mut [PollFd::new(&file, PollFlags::IN)], None))?;
         file.read_to_end(&mut data)?;
         Ok(Reply::Bytes(data))
     }))

@@ -1,6 +1,6 @@
 //! Child processes. Each is waited for by its own id, so `SIGCHLD` and the host's children are left alone.
 
-use crate::{invalid, signals};
+use crate::{invalid, signals, uninterrupted};
 use command_fds::{CommandFdExt, FdMapping};
 use phaseloop_core::process::{ExitStatus, Stdio};
 use phaseloop_core::scheduler::Program;
@@ -39,7 +39,7 @@ impl Child {
         }
         let (exited, is_running) = io::pipe()?;
         in_background(move || {
-            _ = rustix::io::retry_on_intr(|| waitid(WaitId::Pid(pid), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT));
+            _ = uninterrupted(|| waitid(WaitId::Pid(pid), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT));
             drop(is_running);
         })?;
         Ok(exited.into())

@@ -22,7 +22,7 @@ impl<S: AsFd> System<S> {
             Control::Listen(on, options) => {
                 let socket = socket::bind_stream(on, options)?;
                 let file = if let Endpoint::Path(path) = on { SocketFile::at(path) } else { None };
-                socket.listen(options.backlog.map_or(i32::MAX, i32::from))?;
+                socket.listen(options.backlog.and_then(|backlog| backlog.try_into().ok()).unwrap_or(i32::MAX))?;
                 let io = self.add(socket.into(), socket::medium(on), watch)?;
                 self.attachments.extend(file.map(|_file| (io, Attachment::SocketFile { _file })));
                 Ok(Reply::Io(io))
@@ -30,7 +30,9 @@ impl<S: AsFd> System<S> {
             Control::BindUdp(address, options) => {
                 self.add(socket::bind_udp(address, options)?.into(), Medium::Socket, watch).map(Reply::Io)
             }
-            Control::ConnectUdp(io, Some(peer)) => self.on_socket(io, |socket| socket.connect(&peer.into())).map(done),
+            Control::ConnectUdp(io, Some(peer)) => {
+                self.on_socket(io, |socket| socket::connect(&socket, &peer.into())).map(done)
+            }
             Control::ConnectUdp(io, None) => self.on_socket(io, socket::disconnect).map(done),
             Control::SendTo(io, data, to) => self.on_socket(io, |socket| socket::send_to(socket, data, to)).map(done),
             Control::SocketPair => {
@@ -120,7 +122,7 @@ impl<S: AsFd> System<S> {
         };
         match add_all() {
             Ok(io) => {
-                let spawned = Spawned { io, pid: child.pid(), pipes };
+                let spawned = Spawned::new(io, child.pid(), pipes);
                 self.attachments.insert(io, Attachment::Child(child));
                 Ok(Reply::Child(Box::new(spawned)))
             }

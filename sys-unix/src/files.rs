@@ -1,7 +1,7 @@
 //! File calls, in their blocking form. Any path may turn out to be a named pipe.
 
 use crate::sigpipe::without_sigpipe;
-use crate::{cached, invalid};
+use crate::{cached, invalid, uninterrupted};
 use phaseloop_core::fs::{Access, FileType};
 use phaseloop_core::scheduler::{FileOp, OpenFileOp, OpenFlags, Reply, Stat, unsupported};
 use rustix::buffer::spare_capacity;
@@ -117,7 +117,7 @@ pub(crate) fn read(file: &File, offset: Option<u64>, len: usize) -> io::Result<V
         return Ok(data);
     }
     data.try_reserve_exact(len)?;
-    rustix::io::retry_on_intr(|| match offset {
+    uninterrupted(|| match offset {
         Some(offset) => rustix::io::pread(file, spare_capacity(&mut data), offset),
         None => rustix::io::read(file, spare_capacity(&mut data)),
     })?;

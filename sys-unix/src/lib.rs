@@ -1,12 +1,12 @@
 //! What phaseloop's Unix backends share.
 //!
-//! [`System`] is the part that does not depend on how a kernel reports events: the clock, the table of descriptors,
-//! socket set-up, file calls, children, signals and the pool. [`readiness`] builds a whole backend on any poller.
+//! [`readiness`] builds a whole backend on any poller. It brings the clock, sockets, files, children, signals and the pool.
 
 #![cfg(unix)]
 #![deny(unsafe_code)]
 
 pub mod readiness;
+#[doc(hidden)]
 pub mod socket;
 
 mod adopt;
@@ -24,13 +24,30 @@ mod signals;
 mod sigpipe;
 mod system;
 
-pub use medium::Medium;
-pub use op_map::OpMap;
 pub use phaseloop_pool::PoolSizes;
-pub use system::{CHUNK_SIZE, System};
+
+// These and `socket` are for the io_uring backend, which pins this crate's version. They may change in any release.
+#[doc(hidden)]
+pub use {
+    medium::Medium,
+    op_map::OpMap,
+    system::{CHUNK_SIZE, System},
+};
 
 use std::io;
 
 fn invalid(message: impl Into<String>) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidInput, message.into())
+}
+
+/// Makes a call again for as long as a signal interrupts it.
+#[doc(hidden)]
+#[inline]
+pub fn uninterrupted<T, E: Into<io::Error>>(mut call: impl FnMut() -> Result<T, E>) -> io::Result<T> {
+    loop {
+        match call().map_err(Into::into) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            result => return result,
+        }
+    }
 }

@@ -1,7 +1,7 @@
 //! Reading and writing without waiting, whatever the descriptor is.
 
 use crate::sigpipe::without_sigpipe;
-use crate::socket;
+use crate::{socket, uninterrupted};
 use phaseloop_core::scheduler::Direction;
 use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -48,13 +48,12 @@ impl Medium {
     #[inline]
     pub fn read(self, fd: BorrowedFd<'_>, buffer: &mut Vec<u8>) -> io::Result<usize> {
         let Self::Other { may_block, .. } = self else {
-            return Ok(recv(fd, spare_capacity(buffer), RecvFlags::DONTWAIT)?.0);
+            return Ok(uninterrupted(|| recv(fd, spare_capacity(buffer), RecvFlags::DONTWAIT))?.0);
         };
         if may_block {
             check_ready(fd, Direction::Read)?;
         }
-        let read = rustix::io::retry_on_intr(|| rustix::io::read(fd, spare_capacity(&mut *buffer)));
-        self.allow_hang_up(read.map_err(Into::into))
+        self.allow_hang_up(uninterrupted(|| rustix::io::read(fd, spare_capacity(buffer))))
     }
 
     #[inline]
@@ -66,7 +65,7 @@ impl Medium {
 }
 
 fn write(fd: BorrowedFd<'_>, data: &[u8]) -> io::Result<usize> {
-    Ok(rustix::io::retry_on_intr(|| rustix::io::write(fd, data))?)
+    uninterrupted(|| rustix::io::write(fd, data))
 }
 
 /// A pipe that polls as writable takes `PIPE_BUF` bytes without blocking.
@@ -86,7 +85,7 @@ fn write_in_pieces(fd: BorrowedFd<'_>, data: &[u8]) -> io::Result<usize> {
 /// Fails with `WouldBlock` if a call would wait.
 pub(crate) fn check_ready(fd: BorrowedFd<'_>, direction: Direction) -> io::Result<()> {
     let wanted = if direction == Direction::Read { PollFlags::IN } else { PollFlags::OUT };
-    match rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(&fd, wanted)], Some(&Timespec::default())))? {
+    match uninterrupted(|| poll(&mut [PollFd::new(&fd, wanted)], Some(&Timespec::default())))? {
         0 => Err(io::ErrorKind::WouldBlock.into()),
         _ => Ok(()),
     }

@@ -1,6 +1,9 @@
 //! Waking the loop from another thread, with a system call only if it is asleep.
 
+#[cfg(test)]
+use phaseloop_loom::atomic::{AtomicU8, Ordering};
 use std::sync::Arc;
+#[cfg(not(test))]
 use std::sync::atomic::{AtomicU8, Ordering};
 use std::task::{Wake, Waker};
 
@@ -43,5 +46,30 @@ impl Wake for Notifier {
         if self.state.swap(NOTIFIED, Ordering::AcqRel) == ASLEEP {
             self.doorbell.wake_by_ref();
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Arc, AtomicU8, Notifier, Ordering::Relaxed, Wake};
+    use phaseloop_loom::{Doorbell, model, spawn};
+
+    #[test]
+    fn the_loop_finds_the_news_or_is_rung() {
+        model(|| {
+            let (doorbell, news) = (Arc::<Doorbell>::default(), Arc::new(AtomicU8::new(0)));
+            let notifier = Notifier::new(doorbell.clone().into());
+            for (notifier, news) in [(); 2].map(|()| (notifier.clone(), news.clone())) {
+                spawn(move || (news.fetch_add(1, Relaxed), notifier.wake()));
+            }
+            // A turn that has no time to sleep comes first.
+            notifier.wake_up();
+            while news.load(Relaxed) < 2 {
+                if notifier.fall_asleep() {
+                    doorbell.wait();
+                }
+                notifier.wake_up();
+            }
+        });
     }
 }

@@ -104,7 +104,7 @@ impl Offload {
 
     #[inline]
     pub(crate) fn finishes_soon(&mut self) -> bool {
-        !self.tickets.is_empty() && self.pool.finishes_soon()
+        !self.has_events() && !self.tickets.is_empty() && self.pool.finishes_soon()
     }
 
     /// Fixes the batch, so that what finishes later waits a turn.

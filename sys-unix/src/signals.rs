@@ -1,6 +1,5 @@
 //! Catching signals into a pipe.
 
-use crate::invalid;
 use phaseloop_core::signal::Signal;
 use signal_hook::SigId;
 use std::collections::BTreeMap;
@@ -32,9 +31,6 @@ impl Catcher {
 
     pub(crate) fn start(&mut self, signal: Signal) -> io::Result<()> {
         let (number, byte, pipe) = (number(signal)?, signal.to_byte(), self.pipe.clone());
-        if signal_hook::consts::FORBIDDEN.contains(&number) || signal == Signal::Bus {
-            return Err(invalid("it cannot be caught"));
-        }
         let mut all = LISTENERS.lock().unwrap_or_else(PoisonError::into_inner);
         let listeners = all.entry(number).or_default();
         if disposition(number)? == libc::SIG_DFL {

@@ -2,7 +2,7 @@
 //!
 //! Every socket that is made here is non-blocking and closed on `exec`, and no write to one raises `SIGPIPE`.
 
-use crate::{Medium, invalid};
+use crate::{Medium, invalid, uninterrupted};
 use phaseloop_core::net::BindOptions;
 use phaseloop_core::scheduler::{Endpoint, Reply, unsupported};
 use rustix::buffer::spare_capacity;
@@ -36,6 +36,16 @@ pub fn for_connecting(to: &Endpoint, from: Option<SocketAddr>) -> io::Result<(So
     let socket = open(address.domain(), Type::STREAM)?;
     from.map_or(Ok(()), |from| socket.bind(&from.into()))?;
     Ok((socket, address))
+}
+
+/// Fails with `EINPROGRESS` if it has to be waited for.
+pub fn connect(socket: &Socket, address: &SockAddr) -> io::Result<()> {
+    // An attempt that was interrupted may have carried on.
+    uninterrupted(|| socket.connect(address)).or_else(|error| match error.raw_os_error() {
+        Some(libc::EISCONN) => Ok(()),
+        Some(libc::EALREADY) => Err(io::Error::from_raw_os_error(libc::EINPROGRESS)),
+        _ => Err(error),
+    })
 }
 
 /// What a stream socket at `endpoint` is.
@@ -148,15 +158,16 @@ pub fn is_about_one_connection(error: &io::Error) -> bool {
 }
 
 pub(crate) fn write(socket: SockRef<'_>, data: &[IoSlice<'_>]) -> io::Result<usize> {
+    // rustix makes the call in line, which saves a return that the kernel has made unpredictable.
+    let send = |data: &[u8]| uninterrupted(|| send(&*socket, data, SendFlags::from_bits_retain(SEND_FLAGS as u32)));
     match data {
-        // rustix makes the call in line, which saves a return that the kernel has made unpredictable.
-        [one] => Ok(send(&*socket, one, SendFlags::from_bits_retain(SEND_FLAGS as u32))?),
+        [one] => send(one),
         many if many.iter().map(|slice| slice.len()).sum::<usize>() <= GATHER_UP_TO => {
             let mut gathered = [0; GATHER_UP_TO];
             let len = (&mut gathered[..]).write_vectored(many)?;
-            socket.send_with_flags(&gathered[..len], SEND_FLAGS)
+            send(&gathered[..len])
         }
-        many => socket.send_vectored_with_flags(&many[..many.len().min(MOST_SLICES)], SEND_FLAGS),
+        many => uninterrupted(|| socket.send_vectored_with_flags(&many[..many.len().min(MOST_SLICES)], SEND_FLAGS)),
     }
 }
 
@@ -169,15 +180,15 @@ pub(crate) fn shut_down(socket: SockRef<'_>) -> io::Result<()> {
 }
 
 pub(crate) fn send_to(socket: SockRef<'_>, data: &[u8], to: Option<SocketAddr>) -> io::Result<()> {
-    match to {
+    uninterrupted(|| match to {
         Some(to) => socket.send_to_with_flags(data, &to.into(), SEND_FLAGS).map(drop),
         None => socket.send_with_flags(data, SEND_FLAGS).map(drop),
-    }
+    })
 }
 
 /// Puts a datagram in the spare capacity of `buffer`, and gives its sender.
 pub fn receive_from(socket: BorrowedFd<'_>, buffer: &mut Vec<u8>) -> io::Result<SocketAddr> {
-    let (_, _, sender) = recvfrom(socket, spare_capacity(buffer), RecvFlags::DONTWAIT)?;
+    let (_, _, sender) = uninterrupted(|| recvfrom(socket, spare_capacity(buffer), RecvFlags::DONTWAIT))?;
     Ok(sender.ok_or(rustix::io::Errno::AFNOSUPPORT)?.try_into()?)
 }
 

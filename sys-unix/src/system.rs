@@ -7,9 +7,9 @@ use crate::offload::{self, Blocking, Finished, Offload};
 use crate::signals::Catcher;
 use crate::socket::SocketFile;
 use crate::{Medium, OpMap};
+use phaseloop_core::internal::Table;
 use phaseloop_core::scheduler::{
-    Event, FileOp, IoId, Label, Lookup, Op, OpId, OpenFileOp, PhaseScheduler, Reply, Table, Wait, WorkerStart,
-    unsupported,
+    Event, FileOp, IoId, Label, Lookup, Op, OpId, OpenFileOp, PhaseScheduler, Reply, Wait, WorkerStart, unsupported,
 };
 use phaseloop_core::time::Instant;
 use phaseloop_pool::{Lane, PoolSizes};
@@ -184,7 +184,8 @@ impl<S: AsFd> System<S> {
     }
 
     fn read_next_chunk(&mut self, id: OpId, io: IoId) -> io::Result<()> {
-        self.offload_file_call(id, self.file(io)?, OpenFileOp::Read(None, CHUNK_SIZE))?;
+        let call = Blocking::OnFile(self.file(io)?, OpenFileOp::Read(None, CHUNK_SIZE));
+        self.offload.submit(id, Lane::Files, call, None)?;
         self.file_streams.insert(id, Some(io));
         Ok(())
     }
@@ -200,11 +201,6 @@ impl<S: AsFd> System<S> {
         self.offload.run_alone(id, thread, Blocking::Other(Box::new(run)))
     }
 
-    /// Lets a call on the pool end an operation.
-    pub fn offload_file_call(&mut self, id: OpId, file: Arc<File>, op: OpenFileOp) -> io::Result<()> {
-        self.offload.submit(id, Lane::Files, Blocking::OnFile(file, op), None)
-    }
-
     /// Cancels an operation that is queued on the pool.
     pub fn cancel(&mut self, id: OpId) {
         self.file_streams.get_mut(id).map(Option::take);
@@ -214,19 +210,22 @@ impl<S: AsFd> System<S> {
     /// The timeout for the backend's wait, which [`after_wait`](Self::after_wait) must follow. `None` is no limit.
     #[inline]
     pub fn before_wait(&mut self, wait: Wait, backend_has_events: bool) -> Option<Duration> {
-        let mut has_events = || backend_has_events || self.offload.has_events() || self.offload.finishes_soon();
-        let may_sleep = wait != Wait::No && !has_events() && self.notifier.fall_asleep();
+        let may_sleep = wait != Wait::No && !backend_has_events && !self.offload.finishes_soon() && self.fall_asleep();
         if may_sleep { wait.timeout() } else { Some(Duration::ZERO) }
     }
 
     /// Whether another loop may sleep in this one's place. If so, a wake rings the doorbell from now on.
     pub fn before_foreign_wait(&self, backend_has_events: bool) -> bool {
-        let may_sleep = !backend_has_events && !self.offload.has_events() && self.notifier.fall_asleep();
+        let may_sleep = !backend_has_events && self.fall_asleep();
         if !may_sleep {
             // No poll follows that would gather the news, so it has to stay news.
             self.notifier().wake();
         }
         may_sleep
+    }
+
+    fn fall_asleep(&self) -> bool {
+        !self.offload.has_events() && self.notifier.fall_asleep()
     }
 
     /// Gathers what the pool has finished.

@@ -3,15 +3,21 @@
 //! Write `#[apply(every_backend)] fn name(rig: &Rig)`, or `real_backends` if the test needs a real descriptor or thread.
 //! A test that changes limits or counts the resources of the process calls [`in_own_process`].
 
+#[cfg(target_os = "linux")]
+mod fake_kqueue;
 mod log;
 pub mod net;
+mod process;
+mod property;
 mod rig;
 mod server;
 mod terminal;
 
 pub use log::Log;
 pub use macro_rules_attribute::apply;
-pub use rig::{Rig, Variant, in_own_process, own_process_status, say_skipped};
+pub use process::{open_descriptors, threads, wait_until};
+pub use property::check_property;
+pub use rig::{Rig, Variant, in_own_process, own_process_status, say, say_skipped, setting};
 pub use server::Server;
 pub use terminal::terminal;
 
@@ -26,7 +32,8 @@ pub fn ms(millis: u64) -> Duration {
 
 /// Bytes in which a lost, repeated or moved piece shows.
 pub fn pattern(len: usize) -> Vec<u8> {
-    let period: Vec<u8> = (0..65_521u32).map(|i| (i.wrapping_mul(2_654_435_761) >> 24) as u8).collect();
+    let period: Vec<u8> =
+        (0..65_521u32).take(len.max(1)).map(|i| (i.wrapping_mul(2_654_435_761) >> 24) as u8).collect();
     let mut bytes = period.repeat(len.div_ceil(period.len()));
     bytes.truncate(len);
     bytes
@@ -72,16 +79,19 @@ macro_rules! on_variants {
 macro_rules! every_backend {
     ($($function:tt)*) => {
         $crate::on_variants! {
-            [epoll: Epoll, iouring: IoUring, tiny_rings: TinyRings, kqueue: Kqueue, sim: Sim] $($function)*
+            [epoll: Epoll, iouring: IoUring, tiny_rings: TinyRings, kqueue: Kqueue, fake_kqueue: FakeKqueue, sim: Sim] $($function)*
         }
     };
 }
 
-/// One test for each real backend, and one for io_uring with rings so small that they are always full.
+/// One test for each real backend, one for io_uring with rings so small that they are always full, and one for a poller
+/// that reports as kqueue does.
 #[macro_export]
 macro_rules! real_backends {
     ($($function:tt)*) => {
-        $crate::on_variants! { [epoll: Epoll, iouring: IoUring, tiny_rings: TinyRings, kqueue: Kqueue] $($function)* }
+        $crate::on_variants! {
+            [epoll: Epoll, iouring: IoUring, tiny_rings: TinyRings, kqueue: Kqueue, fake_kqueue: FakeKqueue] $($function)*
+        }
     };
 }
 

@@ -9,14 +9,16 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 use std::{env, fmt, panic, thread};
 
-/// A test that takes this long has hung.
-const TIME_LIMIT: Duration = Duration::from_secs(60);
+/// A test that takes this long has hung. The variable is for long runs and slow machines.
+const TIME_LIMIT: (&str, u64) = ("PHASELOOP_TEST_SECONDS", 60);
 
 /// Set in the process that [`in_own_process`] starts.
 const IS_OWN_PROCESS: &str = "PHASELOOP_TEST_IS_OWN_PROCESS";
 
 /// With this set, a backend that cannot start fails its tests instead of skipping them.
 const NO_SKIPS: &str = "PHASELOOP_TEST_NO_SKIPS";
+
+const FIGURE: &str = "FIGURE ";
 
 /// A way to build a loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +28,7 @@ pub enum Variant {
     IoUring,
     TinyRings,
     Kqueue,
+    FakeKqueue,
     Sim,
 }
 
@@ -40,12 +43,17 @@ pub struct Rig {
 }
 
 impl Rig {
+    /// For a thread that a test starts.
+    pub fn new(variant: Variant) -> Self {
+        Self { variant, log: Log::default(), simulator: Simulator::new() }
+    }
+
     /// Runs a test under the time limit, or says that it was skipped.
     pub fn test(variant: Variant, test: fn(&Self)) {
         let (is_running, has_ended) = mpsc::channel::<()>();
         let runner = thread::Builder::new().name(test_name()).spawn(move || {
             let _is_running = is_running;
-            let rig = Self { variant, log: Log::default(), simulator: Simulator::new() };
+            let rig = Self::new(variant);
             match rig.try_builder().and_then(Builder::build) {
                 Ok(probe) => drop(probe),
                 Err(error) if env::var_os(NO_SKIPS).is_some() => panic!("{error}"),
@@ -53,7 +61,8 @@ impl Rig {
             }
             if variant == Variant::Sim { rig.simulator.enter(|| test(&rig)) } else { test(&rig) }
         });
-        assert_ne!(has_ended.recv_timeout(TIME_LIMIT), Err(mpsc::RecvTimeoutError::Timeout), "the test hangs");
+        let limit = Duration::from_secs(setting(TIME_LIMIT.0, TIME_LIMIT.1));
+        assert_ne!(has_ended.recv_timeout(limit), Err(mpsc::RecvTimeoutError::Timeout), "the test hangs");
         runner.unwrap().join().unwrap_or_else(|payload| panic::resume_unwind(payload));
     }
 
@@ -69,7 +78,7 @@ impl Rig {
         match self.variant {
             Variant::Epoll => Backend::Epoll,
             Variant::IoUring | Variant::TinyRings => Backend::IoUring,
-            Variant::Kqueue => Backend::Kqueue,
+            Variant::Kqueue | Variant::FakeKqueue => Backend::Kqueue,
             Variant::Sim => Backend::Sim,
         }
     }
@@ -83,6 +92,11 @@ impl Rig {
                 (rings.submissions, rings.completions, rings.buffers) = (4, 8, 2);
                 Builder::new().scheduler(phaseloop_iouring::scheduler(Default::default(), rings)?)
             }
+            #[cfg(target_os = "linux")]
+            Variant::FakeKqueue => Builder::new()
+                .scheduler(phaseloop_unix::readiness::scheduler::<crate::fake_kqueue::FakeKqueue>(Default::default())?),
+            #[cfg(not(target_os = "linux"))]
+            Variant::FakeKqueue => return Err(io::Error::other("the fake kqueue needs Linux")),
             _ => Builder::new().backend(self.backend()),
         })
     }
@@ -132,6 +146,7 @@ pub fn in_own_process(variables: &[(&str, &str)], test: impl FnOnce()) {
     }
     let (status, output) = own_process_status(variables, test);
     assert!(status.success() && output.contains(" 1 passed"), "{status}\n{output}");
+    output.lines().filter_map(|line| line.split_once(FIGURE)).for_each(|(_, figure)| println!("{FIGURE}{figure}"));
 }
 
 /// Like [`in_own_process`], for a test that is to end its process. Gives how that ended, and all that it wrote.
@@ -146,9 +161,19 @@ pub fn own_process_status(variables: &[(&str, &str)], test: impl FnOnce()) -> (E
     (output.status, String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into())
 }
 
+/// Gives a figure that `--nocapture` shows, from a process of the test's own too.
+pub fn say(figure: impl fmt::Display) {
+    println!("{FIGURE}{}: {figure}", test_name());
+}
+
 /// Says that the current test did not run. It goes past the harness's capture, so that it is seen.
 pub fn say_skipped(reason: impl fmt::Display) {
     io::stderr().write_all(format!("SKIPPED {}: {reason}\n", test_name()).as_bytes()).unwrap();
+}
+
+/// The number in an environment variable.
+pub fn setting(name: &str, default: u64) -> u64 {
+    env::var(name).map_or(default, |value| value.parse().unwrap_or_else(|_| panic!("{name} has to be a number")))
 }
 
 /// The harness names a test's thread after it.

@@ -1,7 +1,9 @@
 //! The threads that run phaseloop's blocking work.
 //!
-//! A [`Pool`] has one queue for each [`Lane`], so that slow work of one kind cannot starve another. Threads start when
+//! A pool has one queue for each kind of work, so that slow work of one kind cannot starve another. Threads start when
 //! work would otherwise wait, sleep soon after there is none, and end with the pool.
+//!
+//! All but [`PoolSizes`] is for phaseloop's own crates, and may change in any release.
 
 #![forbid(unsafe_code)]
 
@@ -16,6 +18,7 @@ use std::task::Waker;
 use std::{fmt, io, thread};
 
 /// Something to do on another thread.
+#[doc(hidden)]
 pub trait Work: Send + 'static {
     /// What goes back to the pool's owner.
     type Output: Send;
@@ -26,7 +29,7 @@ pub trait Work: Send + 'static {
 
 /// A kind of work that has threads of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
+#[doc(hidden)]
 pub enum Lane {
     /// File calls.
     Files,
@@ -46,15 +49,15 @@ impl Lane {
     }
 }
 
-/// The most threads that each lane may have.
+/// The most threads for each kind of work. Each is 4 by default, and 0 counts as 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PoolSizes {
-    /// For [`Lane::Files`].
+    /// For file calls.
     pub files: usize,
-    /// For [`Lane::Lookups`].
+    /// For lookups of host names.
     pub lookups: usize,
-    /// For [`Lane::Jobs`].
+    /// For the user's closures.
     pub jobs: usize,
 }
 
@@ -67,6 +70,7 @@ impl Default for PoolSizes {
 /// Runs work on other threads, and holds the outputs for its owner.
 ///
 /// Dropping it waits for nothing. Work that is queued never runs, and work that is running finishes unheard.
+#[doc(hidden)]
 pub struct Pool<W: Work> {
     lanes: [Threads<W>; 3],
     outbox: Outbox<W::Output>,
@@ -122,6 +126,7 @@ impl<W: Work> fmt::Debug for Pool<W> {
 
 /// The right to [withdraw](Pool::withdraw) submitted work.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct Ticket {
     lane: Lane,
     number: u64,

@@ -7,10 +7,17 @@
 //! in the middle of each, one of them sees the other. Withdrawing an item and taking it meet in the same way.
 
 use crate::spin::Spin;
-use crossbeam_channel::{Receiver, Sender, unbounded};
+use atomic::{AtomicBool, AtomicUsize, Ordering, fence};
+use channel::{Receiver, Sender, unbounded};
+#[cfg(test)]
+use phaseloop_loom::{Mutex, atomic, channel};
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering, fence};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, PoisonError};
+#[cfg(not(test))]
+use {
+    crossbeam_channel as channel,
+    std::sync::{Mutex, atomic},
+};
 
 /// Dropping it drops what is queued, and ends the consumers.
 pub(crate) struct Producer<T> {
@@ -115,5 +122,41 @@ impl<T> Iterator for Consumer<T> {
                 wake_ups.recv().ok()?;
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Consumer, Producer, Spin, queue, unbounded};
+    use phaseloop_loom::{model, spawn};
+
+    fn consumer<T>(producer: &Producer<T>) -> Consumer<T> {
+        Consumer { spin: Spin::never(), ..producer.consumer() }
+    }
+
+    #[test]
+    fn two_items_that_block_get_a_consumer_each() {
+        model(|| {
+            let mut producer = queue();
+            let threads = [(); 2].map(|()| consumer(&producer)).map(|mut consumer| spawn(move || consumer.next()));
+            producer.push(1, 1);
+            producer.push(2, 0);
+            assert_eq!(threads.map(|thread| thread.join().unwrap().unwrap()).iter().sum::<u8>(), 3);
+        });
+    }
+
+    #[test]
+    fn an_item_is_either_withdrawn_or_taken() {
+        model(|| {
+            let (mut producer, (taken, reports)) = (queue(), unbounded());
+            let consumer = consumer(&producer);
+            let thread = spawn(move || consumer.for_each(|item| taken.send(item).unwrap()));
+            let first = producer.push("first", 0);
+            let is_withdrawn = producer.withdraw(first);
+            producer.push("second", 0);
+            assert_eq!(reports.recv(), Ok(if is_withdrawn { "second" } else { "first" }));
+            drop(producer);
+            thread.join().unwrap();
+        });
     }
 }

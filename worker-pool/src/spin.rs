@@ -23,6 +23,12 @@ pub(crate) struct Spin {
 }
 
 impl Spin {
+    /// loom cannot replay what depends on the clock.
+    #[cfg(test)]
+    pub(crate) fn never() -> Self {
+        Self { failures: 0, waits_to_sit_out: u32::MAX }
+    }
+
     /// Returns `false` if it is time to sleep.
     pub(crate) fn until(&mut self, has_news: impl Fn() -> bool) -> bool {
         if has_news() {

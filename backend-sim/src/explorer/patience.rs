@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -29,20 +29,24 @@ pub(super) fn watching<T>(explore: impl FnOnce(&Progress) -> T) -> T {
     let (progress, command) = (&Progress::default(), command());
     thread::scope(|scope| {
         let (_is_exploring, has_ended) = mpsc::channel::<()>();
-        scope.spawn(move || {
-            let mut runs = 0;
-            while has_ended.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
-                if std::mem::replace(&mut runs, progress.runs.load(Relaxed)) == runs {
-                    let seed = progress.seed.load(Relaxed);
-                    let cause = "It is in an endless loop, or waits for something that is not simulated.";
-                    _ = writeln!(
-                        io::stderr(),
-                        "seed {seed} has run for a minute. {cause}\n  PHASELOOP_SEED={seed} {command}"
-                    );
-                    std::process::exit(FAILED);
+        let watch = move || {
+            let (mut runs, mut since) = (0, Instant::now());
+            while has_ended.recv_timeout(PATIENCE / 20) == Err(RecvTimeoutError::Timeout) {
+                if std::mem::replace(&mut runs, progress.runs.load(Relaxed)) != runs {
+                    since = Instant::now();
+                } else if since.elapsed() >= PATIENCE {
+                    give_up(progress.seed.load(Relaxed), &command);
                 }
             }
-        });
+        };
+        // Without the thread, only this last resort is lost.
+        _ = thread::Builder::new().spawn_scoped(scope, watch);
         explore(progress)
     })
+}
+
+fn give_up(seed: u64, command: &str) -> ! {
+    let cause = "It is in an endless loop, or waits for something that is not simulated.";
+    _ = writeln!(io::stderr(), "seed {seed} has run for a minute. {cause}\n  PHASELOOP_SEED={seed} {command}");
+    std::process::exit(FAILED);
 }

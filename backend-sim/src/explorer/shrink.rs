@@ -59,7 +59,7 @@ impl Smallest<'_, '_> {
         let (Err(fault), record) = self.trial.run(Chooser::following(schedule)) else { return false };
         let fails_alike = fault.sort == self.fault.sort;
         if fails_alike {
-            (self.fault, self.record) = (fault, record);
+            self.record = record;
         }
         fails_alike
     }

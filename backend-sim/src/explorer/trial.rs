@@ -35,7 +35,8 @@ pub(super) struct Fault {
 pub(super) enum Sort {
     Hang,
     Endless,
-    Error,
+    /// With its message, less any numbers.
+    Error(String),
     /// With the first line of its message, which says where it was.
     Panic(String),
 }
@@ -69,9 +70,10 @@ impl Trial<'_> {
             });
         }
         match outcome {
-            Ok(result) => {
-                result.map_err(|error| Fault { message: format!("the program failed: {error}"), sort: Sort::Error })
-            }
+            Ok(result) => result.map_err(|error| Fault {
+                message: format!("the program failed: {error}"),
+                sort: Sort::Error(error.replace(|character: char| character.is_ascii_digit(), "")),
+            }),
             Err(payload) => {
                 let seen = lock(&simulator.0.panic).take().filter(|message| !message.is_empty());
                 let message =

@@ -7,7 +7,8 @@ pub(crate) use open::OpenFile;
 pub(crate) use tree::Tree;
 
 use crate::errno;
-use phaseloop_core::scheduler::{FileOp, Key, OpenFileOp, OpenFlags, Reply, Stat, unsupported};
+use phaseloop_core::internal::Key;
+use phaseloop_core::scheduler::{FileOp, OpenFileOp, OpenFlags, Reply, Stat, unsupported};
 use std::io;
 use std::path::Path;
 use std::time::SystemTime;
@@ -50,8 +51,7 @@ impl Tree {
             FileOp::Append(path, data) => self.write_whole(&path, &data, true, now).map(drop),
             FileOp::Rename(from, to) => self.rename(&from, &to, now),
             FileOp::HardLink(original, link) => {
-                match (self.find(&original, false)?.existing()?, self.find(&link, false)?) {
-                    (_, Place { found: Some(_), .. }) => Err(errno(libc::EEXIST)),
+                match (self.find(&original, false)?.existing()?, self.vacancy(&link, false)?) {
                     (original, _) if self.is_dir(original) => Err(errno(libc::EPERM)),
                     (original, link) => self.link(&link, Some(original), now),
                 }
@@ -75,20 +75,22 @@ impl Tree {
                 self.create_at(&path, Content::Dir(Default::default()), mode & !UMASK, now)
             }
             FileOp::CreateDirAll(path) => self.create_dir_all(&path, now),
-            FileOp::RemoveDir(path) => {
-                let place = self.find(&path, false)?;
-                self.check_empty(place.existing()?).and_then(|()| self.link(&place, None, now))
-            }
+            FileOp::RemoveDir(path) => self.remove_dir(&path, now),
             FileOp::RemoveDirAll(path) => {
                 let place = self.find(&path, false)?;
                 match self.nodes[place.existing()?].content {
-                    Content::Dir(_) | Content::Symlink(_) => self.link(&place, None, now),
+                    Content::Dir(_) => self.empty(&place, now).and_then(|()| self.remove_dir(&path, now)),
+                    Content::Symlink(_) => self.link(&place, None, now),
                     _ => Err(errno(libc::ENOTDIR)),
                 }
             }
             FileOp::RemoveFile(path) => {
-                let place = self.find(&path, false)?;
-                if self.is_dir(place.existing()?) { Err(errno(libc::EISDIR)) } else { self.link(&place, None, now) }
+                let place = self.find_name(&path)?;
+                match self.is_dir(place.existing()?) {
+                    true => Err(errno(libc::EISDIR)),
+                    false if place.must_be_dir => Err(errno(libc::ENOTDIR)),
+                    false => self.link(&place, None, now),
+                }
             }
             FileOp::SetCurrentDir(path) => {
                 let place = self.find(&path.join("."), true)?;
@@ -117,20 +119,30 @@ impl Tree {
     }
 
     fn create_at(&mut self, path: &Path, content: Content, mode: u32, now: SystemTime) -> io::Result<()> {
-        let place = self.find(path, false)?;
+        let place = self.vacancy(path, matches!(content, Content::Dir(_)))?;
         self.create(&place, content, mode, now).map(drop)
     }
 
+    fn vacancy(&mut self, path: &Path, is_for_a_dir: bool) -> io::Result<Place> {
+        match self.find_name(path)? {
+            Place { found: Some(_), .. } => Err(errno(libc::EEXIST)),
+            place if place.must_be_dir && !is_for_a_dir => Err(errno(libc::ENOENT)),
+            place => Ok(place),
+        }
+    }
+
     fn create_dir_all(&mut self, path: &Path, now: SystemTime) -> io::Result<()> {
-        let missing = Vec::from_iter(path.ancestors().take_while(|dir| {
-            !dir.as_os_str().is_empty()
-                && !self.find(dir, true).and_then(|at| at.existing()).is_ok_and(|it| self.is_dir(it))
-        }));
-        missing
-            .into_iter()
-            .rev()
-            .filter(|dir| dir.file_name().is_some())
-            .try_for_each(|dir| self.create_at(dir, Content::Dir(Default::default()), 0o777 & !UMASK, now))
+        let create = |tree: &mut Self, dir: &Path| {
+            let created = tree.create_at(dir, Content::Dir(Default::default()), 0o777 & !UMASK, now);
+            let is_there = tree.find(dir, true).is_ok_and(|at| at.found.is_some_and(|it| tree.is_dir(it)));
+            if is_there || dir.as_os_str().is_empty() { Ok(()) } else { created }
+        };
+        match (create(self, path), path.parent()) {
+            (Err(error), Some(parent)) if error.kind() == io::ErrorKind::NotFound => {
+                self.create_dir_all(parent, now).and_then(|()| create(self, path))
+            }
+            (created, _) => created,
+        }
     }
 
     fn read_whole(&mut self, path: &Path, now: SystemTime) -> io::Result<Vec<u8>> {
@@ -149,7 +161,7 @@ impl Tree {
 
     fn copy(&mut self, from: &Path, to: &Path, now: SystemTime) -> io::Result<u64> {
         let source = self.find(from, true)?.existing()?;
-        if self.is_dir(source) || self.find(to, true)?.found == Some(source) {
+        if self.is_dir(source) || self.find(to, true).is_ok_and(|to| to.found == Some(source)) {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is a directory, or they are the same file"));
         }
         let data = self.read_whole(from, now)?;
@@ -159,17 +171,36 @@ impl Tree {
     }
 
     fn rename(&mut self, from: &Path, to: &Path, now: SystemTime) -> io::Result<()> {
-        let (from, to) = (self.find(from, false)?, self.find(to, false)?);
+        let (from, to) = (self.find_name(from)?, self.find_name(to)?);
         let moved = from.existing()?;
         match to.found {
+            _ if (from.must_be_dir || to.must_be_dir) && !self.is_dir(moved) => return Err(errno(libc::ENOTDIR)),
             Some(replaced) if replaced == moved => return Ok(()),
             _ if to.path.starts_with(&from.path) => return Err(errno(libc::EINVAL)),
+            _ if from.path.starts_with(&to.path) => return Err(errno(libc::ENOTEMPTY)),
             _ if from.dir.is_none() => return Err(errno(libc::EBUSY)),
             Some(replaced) if self.is_dir(moved) => self.check_empty(replaced)?,
             Some(replaced) if self.is_dir(replaced) => return Err(errno(libc::EISDIR)),
             _ => {}
         }
         self.link(&to, Some(moved), now).and_then(|()| self.link(&from, None, now))
+    }
+
+    fn remove_dir(&mut self, path: &Path, now: SystemTime) -> io::Result<()> {
+        let place = self.find_name(path)?;
+        self.check_empty(place.existing()?).and_then(|()| self.link(&place, None, now))
+    }
+
+    fn empty(&mut self, place: &Place, now: SystemTime) -> io::Result<()> {
+        let dir = place.existing()?;
+        for (name, inode) in self.list(dir)? {
+            let child = Place { path: place.path.join(name), dir: Some(dir), found: Some(inode), must_be_dir: false };
+            if self.is_dir(inode) {
+                self.empty(&child, now)?;
+            }
+            self.link(&child, None, now)?;
+        }
+        Ok(())
     }
 
     fn check_empty(&mut self, dir: tree::Inode) -> io::Result<()> {

@@ -22,18 +22,23 @@ impl Tree {
         let is_coherent =
             if writes { !(append && truncate) || create_new } else { read && !(truncate || create || create_new) };
         if !is_coherent {
-            return Err(errno(libc::EINVAL));
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "these options do not go together"));
         }
         let is_new = create_new || has(libc::O_EXCL) && (create || has(libc::O_CREAT));
-        let place = self.find(path, !is_new && !has(libc::O_NOFOLLOW))?;
-        let inode = if is_new || (create || has(libc::O_CREAT)) && place.found.is_none() {
+        let may_create = is_new || create || has(libc::O_CREAT);
+        let follows_link = !is_new && !has(libc::O_NOFOLLOW);
+        if may_create && self.locate(path, |must_be_dir| follows_link && !must_be_dir)?.must_be_dir {
+            return Err(errno(libc::EISDIR));
+        }
+        let place = self.find(path, follows_link)?;
+        let inode = if is_new || may_create && place.found.is_none() {
             self.create(&place, Content::File(Vec::new()), mode.unwrap_or(0o666) & !UMASK, now)?
         } else {
             place.existing()?
         };
         match &self.nodes[inode].content {
             Content::Symlink(_) => return Err(errno(libc::ELOOP)),
-            Content::Dir(_) if writes => return Err(errno(libc::EISDIR)),
+            Content::Dir(_) if writes || may_create => return Err(errno(libc::EISDIR)),
             Content::Dir(_) => {}
             _ if has(libc::O_DIRECTORY) => return Err(errno(libc::ENOTDIR)),
             Content::Socket(_) => return Err(errno(libc::ENXIO)),
@@ -50,8 +55,9 @@ impl Tree {
     pub(crate) fn on_open(&mut self, file: &mut OpenFile, op: OpenFileOp, now: SystemTime) -> io::Result<Reply> {
         let (inode, writes) = (file.inode, file.flags.write || file.flags.append);
         match op {
+            OpenFileOp::Read(_, 0) => return Ok(Reply::Bytes(Vec::new())),
             OpenFileOp::Read(..) if !file.flags.read => return Err(errno(libc::EBADF)),
-            OpenFileOp::Write(..) if !writes => return Err(errno(libc::EBADF)),
+            OpenFileOp::Write(_, data) if !writes && !data.is_empty() => return Err(errno(libc::EBADF)),
             OpenFileOp::SetLen(_) if !writes => return Err(errno(libc::EINVAL)),
             OpenFileOp::Read(offset, len) => return self.read(file, offset, len).map(Reply::Bytes),
             OpenFileOp::Write(offset, data) => {
@@ -102,7 +108,7 @@ impl Tree {
             _ => return Ok(()),
         }
         let start = if file.flags.append { node.stat.len } else { offset.unwrap_or(file.position) };
-        let room = self.space.map_or(u64::MAX, |space| (node.stat.len + space).saturating_sub(start));
+        let room = self.space.map_or(u64::MAX, |space| space.saturating_add(node.stat.len).saturating_sub(start));
         let fitting = &data[..room.min(data.len() as u64) as usize];
         let end = start + fitting.len() as u64;
         self.resize(file.inode, end.max(node.stat.len), now)?[start as usize..end as usize].copy_from_slice(fitting);

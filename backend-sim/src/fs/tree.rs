@@ -2,7 +2,8 @@
 
 use crate::errno;
 use phaseloop_core::fs::FileType;
-use phaseloop_core::scheduler::{Key, Stat};
+use phaseloop_core::internal::Key;
+use phaseloop_core::scheduler::Stat;
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::io;
@@ -28,6 +29,7 @@ pub(crate) struct Tree {
     pub(super) current_dir: Option<PathBuf>,
     /// How many more bytes the disk takes, if there is a limit.
     pub(crate) space: Option<u64>,
+    created: u64,
 }
 
 pub(super) struct Node {
@@ -55,6 +57,8 @@ pub(super) struct Place {
     /// The directory that has, or would have, the last name. `None` if the path ends in a dot or is the root.
     pub(super) dir: Option<Inode>,
     pub(super) found: Option<Inode>,
+    /// The path, or the link that it ends in, ends in a slash.
+    pub(super) must_be_dir: bool,
 }
 
 impl Place {
@@ -66,6 +70,20 @@ impl Place {
 impl Tree {
     /// Follows each link on the way, and the last one too if asked to.
     pub(super) fn find(&mut self, path: &Path, follows_last: bool) -> io::Result<Place> {
+        let place = self.locate(path, |must_be_dir| follows_last || must_be_dir)?;
+        match place.found {
+            Some(found) if place.must_be_dir && !self.is_dir(found) => Err(errno(libc::ENOTDIR)),
+            _ => Ok(place),
+        }
+    }
+
+    /// For a call that adds or removes the last name. Even a slash behind that does not follow a link.
+    pub(super) fn find_name(&mut self, path: &Path) -> io::Result<Place> {
+        self.locate(path, |_| false)
+    }
+
+    /// `follows_last` is asked about each link at the end, and is told whether a slash comes after it.
+    pub(super) fn locate(&mut self, path: &Path, follows_last: impl Fn(bool) -> bool) -> io::Result<Place> {
         let bytes = path.as_os_str().as_encoded_bytes();
         if bytes.contains(&0) {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, "the path contains a zero byte"));
@@ -79,16 +97,11 @@ impl Tree {
             Some(dir) => dir.join(path),
             None => self.current_dir.insert(std::env::current_dir()?).join(path),
         };
-        let must_be_dir = bytes.ends_with(b"/") || bytes.ends_with(b"/.");
-        let place = self.walk(&whole, follows_last || must_be_dir)?;
-        match place.found {
-            Some(found) if must_be_dir && !self.is_dir(found) => Err(errno(libc::ENOTDIR)),
-            _ => Ok(place),
-        }
+        self.walk(&whole, follows_last)
     }
 
-    fn walk(&mut self, path: &Path, follows_last: bool) -> io::Result<Place> {
-        let (mut rest, mut links) = (path.to_owned(), 0);
+    fn walk(&mut self, path: &Path, follows_last: impl Fn(bool) -> bool) -> io::Result<Place> {
+        let (mut rest, mut links, mut must_be_dir) = (path.to_owned(), 0, names_a_dir(path));
         let (mut reached, mut trail) = (PathBuf::from("/"), vec![ROOT]);
         'rest: loop {
             let mut components = rest.components();
@@ -100,15 +113,16 @@ impl Tree {
                     Component::Normal(name) => {
                         let found = self.child(dir, name)?;
                         if let Some(Content::Symlink(target)) = found.map(|found| &self.nodes[found].content)
-                            && (follows_last || !is_last)
+                            && (!is_last || follows_last(must_be_dir))
                         {
                             links += 1;
+                            must_be_dir |= is_last && names_a_dir(target);
                             rest = if links > MOST_LINKS { Err(errno(libc::ELOOP))? } else { target.join(components) };
                             continue 'rest;
                         }
                         reached.push(name);
                         match found {
-                            _ if is_last => return Ok(Place { path: reached, dir: Some(dir), found }),
+                            _ if is_last => return Ok(Place { path: reached, dir: Some(dir), found, must_be_dir }),
                             Some(found) if self.is_dir(found) => trail.push(found),
                             _ => return Err(errno(if found.is_some() { libc::ENOTDIR } else { libc::ENOENT })),
                         }
@@ -116,7 +130,7 @@ impl Tree {
                     _ => {}
                 }
             }
-            return Ok(Place { path: reached, dir: None, found: trail.last().copied() });
+            return Ok(Place { path: reached, dir: None, found: trail.last().copied(), must_be_dir });
         }
     }
 
@@ -181,7 +195,8 @@ impl Tree {
         };
         (stat.mode, stat.uid, stat.gid) = (mode, self.nodes[dir].stat.uid, self.nodes[dir].stat.gid);
         // Its device is 0, so its number clashes with no real one.
-        (stat.inode, stat.links) = (self.nodes.iter().filter(|node| node.stat.device == 0).count() as u64 + 1, 0);
+        self.created += 1;
+        (stat.inode, stat.links) = (self.created, 0);
         [stat.created, stat.accessed, stat.modified, stat.changed] = [Some(now); 4];
         self.nodes.push(Node { stat, content, real: None });
         self.link(place, Some(inode), now).map(|()| inode)
@@ -194,7 +209,8 @@ impl Tree {
         if let Some(old) = self.entries(dir)?.insert(name.into(), inode).flatten() {
             let stat = &mut self.nodes[old].stat;
             stat.links = stat.links.saturating_sub(1);
-            self.space = self.space.map(|space| space + if stat.links == 0 { stat.len } else { 0 });
+            let freed = if stat.links == 0 && stat.file_type == FileType::File { stat.len } else { 0 };
+            self.space = self.space.map(|space| space.saturating_add(freed));
         }
         self.nodes[dir].touch(now);
         Ok(())
@@ -224,12 +240,18 @@ impl Tree {
         }
         let (old_len, full) = (node.stat.len, || errno(libc::ENOSPC));
         self.data(inode)?;
-        self.space = self.space.map(|space| (space + old_len).checked_sub(len).ok_or_else(full)).transpose()?;
+        self.space =
+            self.space.map(|space| space.saturating_add(old_len).checked_sub(len).ok_or_else(full)).transpose()?;
         let node = &mut self.nodes[inode];
         (node.stat.len, node.stat.blocks) = (len, len.div_ceil(512));
         node.touch(now);
         self.data(inode).map(|data| (data.resize(len as usize, 0), data).1)
     }
+}
+
+fn names_a_dir(path: &Path) -> bool {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    bytes.ends_with(b"/") || bytes.ends_with(b"/.")
 }
 
 impl Node {

@@ -10,8 +10,9 @@ pub(crate) use udp::{Datagram, Udp};
 
 use crate::errno;
 use crate::world::{Body, World};
+use phaseloop_core::internal::Key;
 use phaseloop_core::net::BindOptions;
-use phaseloop_core::scheduler::{Endpoint, Key, Reply, SocketOption, SocketQuery};
+use phaseloop_core::scheduler::{Endpoint, Reply, SocketOption, SocketQuery};
 use phaseloop_core::signal::Signal;
 use std::collections::BTreeMap;
 use std::io;

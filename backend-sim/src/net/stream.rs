@@ -4,7 +4,8 @@ use super::{Options, Route, route};
 use crate::errno;
 use crate::schedule::{Kind, Subject};
 use crate::world::{Action, Body, World};
-use phaseloop_core::scheduler::{Endpoint, Key, Reply};
+use phaseloop_core::internal::Key;
+use phaseloop_core::scheduler::{Endpoint, Reply};
 use std::collections::VecDeque;
 use std::io::{self, IoSlice};
 
@@ -120,7 +121,9 @@ impl World {
         let mut bytes = vec![0; until_cut.min(stream.inbox.len())];
         io::Read::read_exact(&mut stream.inbox, &mut bytes)?;
         stream.taken += bytes.len() as u64;
-        stream.cuts.pop_front_if(|cut| *cut == stream.taken);
+        if stream.cuts.front() == Some(&stream.taken) {
+            stream.cuts.pop_front();
+        }
         Ok(Reply::Bytes(bytes))
     }
 
@@ -157,10 +160,14 @@ impl World {
         Ok(count)
     }
 
-    pub(crate) fn shut_down(&mut self, key: Key) {
-        if self.stream(key).is_ok_and(|stream| !std::mem::replace(&mut stream.has_ended, true)) {
+    pub(crate) fn shut_down(&mut self, key: Key) -> io::Result<()> {
+        let Ok(stream) = self.stream(key) else { return Ok(()) };
+        if let Some(code) = stream.error.filter(|_| stream.route().is_some()) {
+            return Err(errno(code));
+        } else if !std::mem::replace(&mut stream.has_ended, true) {
             self.send(key, Segment::End);
         }
+        Ok(())
     }
 
     pub(crate) fn close_stream(&mut self, key: Key, mut stream: Stream) {

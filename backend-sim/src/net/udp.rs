@@ -4,8 +4,9 @@ use super::{Options, Protocol, as_seen_by, or_loopback, route};
 use crate::errno;
 use crate::schedule::{Kind, Subject};
 use crate::world::{Action, Body, World};
+use phaseloop_core::internal::Key;
 use phaseloop_core::net::BindOptions;
-use phaseloop_core::scheduler::{Key, Reply};
+use phaseloop_core::scheduler::Reply;
 use std::collections::VecDeque;
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
@@ -65,6 +66,9 @@ impl World {
 
     pub(crate) fn send_datagram(&mut self, sender: Key, data: &[u8], to: Option<SocketAddr>) -> io::Result<()> {
         let udp = self.udp(sender)?;
+        if data.len() > usize::from(u16::MAX) {
+            return Err(errno(libc::EMSGSIZE));
+        }
         let to = to.or(udp.peer).ok_or_else(|| errno(libc::EDESTADDRREQ))?;
         if to.port() == 0 || to.is_ipv6() && udp.local.is_ipv4() {
             return Err(errno(libc::EINVAL));

@@ -59,7 +59,7 @@ class Server extends adopting(EventEmitter) {
     }
     const backlog = options.backlog ?? args.slice(1).find((arg) => typeof arg === 'number') ?? DEFAULT_BACKLOG;
     const binding = {
-      backlog: Math.min(backlog >>> 0, 0xffff),
+      backlog: backlog >>> 0,
       ipv6Only: Boolean(options.ipv6Only),
       reusePort: Boolean(options.reusePort),
       reuseAddress: true,

@@ -25,12 +25,12 @@ struct Waiter {
 pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
     exports.add("waitAt", wait)?;
     exports.add("watchCell", watch)?;
-    exports.add("unwatchCell", |waiter: Handle<Arc<Waiter>>| withdraw(&mut waiting(), &waiter))?;
+    exports.add("unwatchCell", unwatch)?;
     exports.add("notifyAt", notify)
 }
 
 fn waiting() -> MutexGuard<'static, Vec<Arc<Waiter>>> {
-    WAITING.lock().unwrap_or_else(PoisonError::into_inner)
+    crate::lock(&WAITING)
 }
 
 /// Adds a waiter if the cell has the expected value. The lock is held, so that a change that this misses is followed
@@ -52,6 +52,8 @@ fn notify(cell: Bytes<'_>, most: f64) -> usize {
     // Those of workers that have ended.
     waiting.retain(|waiter| !waiter.port.as_ref().is_some_and(Port::is_closed));
     let woken = Vec::from_iter(waiting.extract_if(.., |waiter| waiter.address == address).take(most as usize));
+    // A simulation may run another thread inside a post.
+    drop(waiting);
     for port in woken.iter().filter_map(|waiter| waiter.port.as_ref()) {
         _ = port.post(());
     }
@@ -68,6 +70,13 @@ fn watch(cell: Bytes<'_>, expected: Bytes<'_>, notified: Callback) -> Option<Han
         notified.call(());
     });
     Some(Handle::new(waiter))
+}
+
+/// Closing the port drops the script's callback, which may hold this waiter.
+fn unwatch(waiter: Handle<Arc<Waiter>>) -> bool {
+    let was_waiting = withdraw(&mut waiting(), &waiter);
+    waiter.port.iter().filter(|_| was_waiting).for_each(Port::close);
+    was_waiting
 }
 
 fn wait(ctx: Ctx<'_>, cell: Bytes<'_>, expected: Bytes<'_>, millis: f64) -> Result<&'static str> {

@@ -35,7 +35,7 @@ impl<'js> FromJs<'js> for Binding {
     fn from_js(ctx: &Ctx<'js>, value: Value<'js>) -> Result<Self> {
         let given = Object::from_js(ctx, value)?;
         let options = BindOptions::new().reuse_port(given.get("reusePort")?).only_v6(given.get("ipv6Only")?);
-        let options = given.get::<_, Option<u16>>("backlog")?.into_iter().fold(options, BindOptions::backlog);
+        let options = given.get::<_, Option<u32>>("backlog")?.into_iter().fold(options, BindOptions::backlog);
         Ok(Self(options.reuse_address(given.get("reuseAddress")?)))
     }
 }

@@ -42,6 +42,22 @@ fn three_file_calls_end_in_any_order_and_each_seed_replays_its_own() {
 }
 
 #[test]
+fn threads_that_broadcast_and_notify_at_once_do_not_deadlock() {
+    let source = "const { Worker, BroadcastChannel, isMainThread, workerData } = require('worker_threads');
+        const cell = new Int32Array(isMainThread ? new SharedArrayBuffer(4) : workerData);
+        if (isMainThread) for (const _ of [1, 2]) new Worker(__filename, { workerData: cell.buffer });
+        const channel = new BroadcastChannel('all');
+        let left = 30;
+        const timer = setInterval(() => {
+          channel.postMessage(left);
+          Atomics.notify(cell, 0);
+          Atomics.waitAsync(cell, 0, 0, 5);
+          if (--left === 0) clearInterval(timer), channel.close();
+        }, 5);";
+    assert_eq!(verdict(&run_source(&["--explore", "20"], "main.js", source)), ("1 distinct output in 20 runs", 0));
+}
+
+#[test]
 fn time_and_chance_follow_the_seed() {
     let source =
         "setTimeout(() => console.log(new Date().toISOString(), performance.now(), Math.random()), 3_600_000);";

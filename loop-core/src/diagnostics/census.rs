@@ -1,11 +1,11 @@
 //! Finding what holds the loop. It reads the same tables that decide whether the loop is alive.
 
 use super::{Holder, HolderKind, Holders, Site};
-use crate::current;
 use crate::error::loop_is_gone;
-use crate::mailbox::Mailbox;
+use crate::run::current;
+use crate::run::state::Core;
 use crate::scheduler::{IoId, Op};
-use crate::state::Core;
+use crate::threads::mailbox::Mailbox;
 use crate::time::Instant;
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use rustc_hash::FxHashMap;

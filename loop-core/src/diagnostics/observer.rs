@@ -1,8 +1,8 @@
 //! What the loop tells an observer.
 
 use super::{Inspector, Site};
-use crate::current;
-use crate::phase::Phase;
+use crate::run::current;
+use crate::run::phase::Phase;
 use crate::scheduler::Op;
 use crate::time::Instant;
 use std::any::Any;

@@ -1,13 +1,12 @@
 //! The line that scheduled something, in Rust or in a script.
 
-use crate::mailbox::lock;
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 use std::hash::{Hash, Hasher};
 use std::panic::Location;
 use std::ptr;
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Each site in a script is a copy of this at an address of its own. So a site is one word, with no `unsafe`.
 const IN_A_SCRIPT: &Location<'_> = Location::caller();
@@ -17,6 +16,10 @@ static SCRIPTS: Mutex<Scripts> = Mutex::new(Scripts { sites: BTreeMap::new(), pl
 thread_local! {
     /// What an embedder has put in the caller's place.
     static GIVEN: Cell<Option<Site>> = const { Cell::new(None) };
+}
+
+fn scripts() -> MutexGuard<'static, Scripts> {
+    SCRIPTS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 struct Scripts {
@@ -49,7 +52,7 @@ impl Site {
     ///
     /// Each distinct one is kept for as long as the process lives.
     pub fn in_script(file: &str, line: u32, column: u32, source: Option<&str>) -> Self {
-        let scripts = &mut *lock(&SCRIPTS);
+        let scripts = &mut *scripts();
         let known: &BTreeMap<Place<'_>, Self> = &scripts.sites;
         if let Some(&site) = known.get(&Place { file, line, column, source }) {
             return site;
@@ -88,7 +91,7 @@ impl Site {
 
     fn place(self) -> Place<'static> {
         match self.0 {
-            location if location == IN_A_SCRIPT => lock(&SCRIPTS).places[&self.address()],
+            location if location == IN_A_SCRIPT => scripts().places[&self.address()],
             location => Place { file: location.file(), line: location.line(), column: location.column(), source: None },
         }
     }

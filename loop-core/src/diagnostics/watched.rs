@@ -1,8 +1,8 @@
 //! The loop's side of having an observer. Without one, each of these calls is one branch.
 
 use super::{Activity, Born, Observer, Running, Site, Subjects};
-use crate::current;
-use crate::state::Core;
+use crate::run::current;
+use crate::run::state::Core;
 use crate::time::Instant;
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};

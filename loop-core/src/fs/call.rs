@@ -3,8 +3,8 @@
 use crate::diagnostics::{Site, blocking_call};
 use crate::error::{during, invalid};
 use crate::request::Request;
+use crate::run::state::Core;
 use crate::scheduler::{Control, FileOp, Op, Reply};
-use crate::state::Core;
 use std::path::Path;
 use std::sync::Arc;
 use std::{fmt, io};

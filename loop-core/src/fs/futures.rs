@@ -3,8 +3,8 @@
 use super::File;
 use super::open::Open;
 use crate::diagnostics::Site;
-use crate::inbox::Inbox;
 use crate::request::Request;
+use crate::resource::inbox::Inbox;
 use crate::scheduler::{OpenFileOp, Reply};
 use crate::task::budgeted;
 use futures_io::{AsyncBufRead, AsyncRead, AsyncSeek, AsyncWrite};

@@ -1,15 +1,16 @@
 //! What the handles of one open file share: the line of calls, and what has been read ahead.
 
 use super::call::Action;
-use crate::callback::{Callback, Queue};
-use crate::current::{self, LoopId};
 use crate::diagnostics::{Site, blocking_call};
 use crate::error::{closed, loop_is_gone};
-use crate::inbox::Inbox;
-use crate::operations::Recipient;
+use crate::queues::Queue;
+use crate::queues::callback::Callback;
 use crate::request::Request;
+use crate::request::operations::Recipient;
+use crate::resource::inbox::Inbox;
+use crate::run::current::{self, LoopId};
+use crate::run::state::Core;
 use crate::scheduler::{Control, FileOp, IoId, Op, OpenFileOp, Reply};
-use crate::state::Core;
 use std::cell::{Cell, RefCell};
 use std::io::{self, SeekFrom};
 use std::path::Path;

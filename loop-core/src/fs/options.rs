@@ -3,8 +3,8 @@
 use super::File;
 use super::call::{Call, check_mode};
 use super::file::BlockingFile;
-use crate::current;
 use crate::request::Request;
+use crate::run::current;
 use crate::scheduler::{FileOp, OpenFlags, Reply};
 use std::io;
 use std::path::Path;

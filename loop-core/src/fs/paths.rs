@@ -2,8 +2,8 @@
 
 use super::call::{Call, check_mode};
 use super::{Access, DirEntry, Metadata};
-use crate::current;
 use crate::request::Request;
+use crate::run::current;
 use crate::scheduler::{FileOp, Reply};
 use std::io;
 use std::path::{Path, PathBuf};

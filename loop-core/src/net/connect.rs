@@ -2,13 +2,13 @@
 
 use super::address::sealed::Target;
 use super::{TcpStream, lookup};
-use crate::current;
 use crate::diagnostics::Site;
 use crate::error::{cancelled, during};
-use crate::operations::Recipient;
+use crate::request::operations::Recipient;
 use crate::request::{Request, Settler, Steps};
+use crate::run::current;
+use crate::run::state::Core;
 use crate::scheduler::{Endpoint, Op, OpId, Reply};
-use crate::state::Core;
 use crate::stream::ByteStream;
 use crate::time::{Action, Timer};
 use std::cell::RefCell;

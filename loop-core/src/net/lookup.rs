@@ -2,13 +2,13 @@
 
 use super::ToAddress;
 use super::address::sealed::Target;
-use crate::callback::Callback;
-use crate::current;
 use crate::diagnostics::{Site, blocking_call};
 use crate::error::during;
+use crate::queues::callback::Callback;
 use crate::request::Request;
+use crate::run::current;
+use crate::run::state::Core;
 use crate::scheduler::{Control, Lookup, Op, Reply};
-use crate::state::Core;
 use std::io;
 use std::net::SocketAddr;
 

@@ -21,7 +21,7 @@ pub struct BindOptions {
     /// As set by [`only_v6`](Self::only_v6()).
     pub only_v6: bool,
     /// As set by [`backlog`](Self::backlog()).
-    pub backlog: Option<u16>,
+    pub backlog: Option<u32>,
 }
 
 impl BindOptions {
@@ -46,7 +46,7 @@ impl BindOptions {
     }
 
     /// How many connections may wait to be accepted. The default, and the limit, is the system's maximum.
-    pub fn backlog(self, connections: u16) -> Self {
+    pub fn backlog(self, connections: u32) -> Self {
         Self { backlog: Some(connections), ..self }
     }
 }

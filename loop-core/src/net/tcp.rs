@@ -1,12 +1,12 @@
 //! What is particular to TCP.
 
 use super::{BindOptions, ToAddress, connect};
-use crate::current;
 use crate::diagnostics::Site;
 use crate::error::during;
 use crate::request::Request;
+use crate::run::current;
+use crate::run::state::Core;
 use crate::scheduler::{Control, Endpoint, SocketOption, SocketQuery};
-use crate::state::Core;
 use crate::stream::{ByteStream, Listener};
 use std::io;
 use std::net::SocketAddr;

@@ -2,14 +2,14 @@
 
 use super::udp_queue::{Datagrams, Socket};
 use super::{BindOptions, ToAddress};
-use crate::callback::Sited;
-use crate::current;
 use crate::diagnostics::Site;
 use crate::error::{duplicate, during};
+use crate::queues::callback::Sited;
 use crate::request::Request;
 use crate::resource::Registration;
+use crate::run::current;
+use crate::run::state::Core;
 use crate::scheduler::{Control, IoId, Reply, SocketOption, SocketQuery};
-use crate::state::Core;
 use futures_core::Stream;
 use std::future::poll_fn;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};

@@ -1,13 +1,13 @@
 //! The sending side of a UDP socket.
 
 use crate::error::{closed, during};
-use crate::event_loop::Config;
-use crate::feed::{Feed, Source};
-use crate::operations::Recipient;
+use crate::request::operations::Recipient;
 use crate::request::{Request, Settler};
 use crate::resource::Handle;
+use crate::resource::feed::{Feed, Source};
+use crate::run::config::Config;
+use crate::run::state::Core;
 use crate::scheduler::{Control, Direction, IoId, Op, OpId, Reply};
-use crate::state::Core;
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::io::{self, ErrorKind};

@@ -3,13 +3,13 @@
 use super::ExitStatus;
 use crate::diagnostics::{HolderKind, Site};
 use crate::error::during;
-use crate::operations::Recipient;
-use crate::outcome::Outcome;
 use crate::request::Request;
+use crate::request::operations::Recipient;
+use crate::request::outcome::Outcome;
 use crate::resource::{Handle, Registration, Resource};
+use crate::run::state::Core;
 use crate::scheduler::{Control, Direction, Event, Op, OpId, Spawned};
 use crate::signal::Signal;
-use crate::state::Core;
 use crate::stream::{PipeStream, Sides};
 use std::cell::Cell;
 use std::ffi::OsString;

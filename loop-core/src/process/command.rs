@@ -1,10 +1,10 @@
 //! Describing a process, and starting it.
 
 use super::{Child, ExitStatus};
-use crate::current;
 use crate::diagnostics::Site;
 use crate::error::during;
 use crate::request::Request;
+use crate::run::current;
 use crate::scheduler::{Control, Program};
 use crate::stream::PipeStream;
 use std::cell::RefCell;

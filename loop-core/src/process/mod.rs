@@ -10,8 +10,8 @@ pub use child::Child;
 pub use command::{Command, Output, Stdio};
 pub use status::ExitStatus;
 
-use crate::current;
 use crate::error::during;
+use crate::run::current;
 use crate::scheduler::Control;
 use crate::signal::Signal;
 use std::io;

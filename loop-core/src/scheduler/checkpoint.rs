@@ -1,7 +1,7 @@
 //! What the loop tells a simulator.
 
 use crate::diagnostics::Site;
-use crate::phase::Phase;
+use crate::run::phase::Phase;
 
 /// A point at which a real machine may let time pass, or another thread run.
 #[derive(Clone, Copy, Debug)]

@@ -108,10 +108,3 @@ pub struct OpenFlags {
     pub mode: Option<u32>,
     pub custom_flags: i32,
 }
-
-impl OpenFlags {
-    /// Whether the file is opened for nothing but reading.
-    pub fn is_read_only(self) -> bool {
-        self == Self { read: true, ..Self::default() }
-    }
-}

@@ -1,6 +1,9 @@
 //! The seam between the loop and the world, for authors of backends.
 //!
 //! A backend decides how the phases meet the operating system. The loop alone fixes their order.
+//!
+//! A later release may add a variant to any enum here, and a method with a default to the trait. So end each `match` on
+//! a request with [`unsupported`].
 
 mod checkpoint;
 mod describe;
@@ -11,9 +14,8 @@ mod reply;
 mod socket;
 mod stat;
 
-pub use crate::diagnostics::{Clock, Probe};
-pub use crate::job::Job;
-pub use crate::table::{Key, Table};
+pub use crate::diagnostics::observer::{Clock, Probe};
+pub use crate::threads::job::Job;
 pub use crate::worker::start::WorkerStart;
 pub use checkpoint::Checkpoint;
 pub use file::{FileOp, OpenFileOp, OpenFlags};

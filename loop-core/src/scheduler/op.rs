@@ -10,7 +10,19 @@ use std::net::SocketAddr;
 
 /// A socket, a pipe, a file or a child. The scheduler issues it, and must not reuse it soon after it is closed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct IoId(pub Key);
+pub struct IoId(#[doc(hidden)] pub Key);
+
+impl IoId {
+    /// An id that stands for any number but zero.
+    pub fn from_bits(bits: u64) -> Option<Self> {
+        Key::from_bits(bits).map(Self)
+    }
+
+    /// The inverse of [`from_bits`](Self::from_bits).
+    pub fn to_bits(self) -> u64 {
+        self.0.to_bits()
+    }
+}
 
 /// An operation in flight. The loop issues it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,13 +38,11 @@ impl OpId {
     pub fn from_bits(bits: u64) -> Option<Self> {
         Key::from_bits(bits).map(Self)
     }
-}
 
-/// Slots are small numbers, and no two operations in flight share one.
-impl From<OpId> for Key {
+    /// A small number that no other operation in flight has, to index a table with.
     #[inline]
-    fn from(id: OpId) -> Self {
-        id.0
+    pub fn slot(self) -> usize {
+        self.0.slot() as usize
     }
 }
 
@@ -43,6 +53,7 @@ impl From<OpId> for Key {
 #[non_exhaustive]
 pub enum Op {
     /// Accepts connections until it fails or is cancelled. Each is an `Io`.
+    #[non_exhaustive]
     Accept {
         /// The listening socket.
         io: IoId,
@@ -50,6 +61,7 @@ pub enum Op {
         per_turn: u32,
     },
     /// Opens a connection: `Io`. A path that cannot be reached fails in `submit`.
+    #[non_exhaustive]
     Connect {
         /// The peer.
         to: Endpoint,
@@ -58,6 +70,7 @@ pub enum Op {
     },
     /// Receives until it fails, is cancelled, or ends with `Done` at the end of the stream. Each chunk is a `Bytes`
     /// that is not empty.
+    #[non_exhaustive]
     Receive {
         /// The stream.
         io: IoId,
@@ -65,6 +78,7 @@ pub enum Op {
         per_turn: u32,
     },
     /// Receives until it fails or is cancelled. Each `Datagram` is whole.
+    #[non_exhaustive]
     ReceiveFrom {
         /// The UDP socket.
         io: IoId,
@@ -72,6 +86,7 @@ pub enum Op {
         per_turn: u32,
     },
     /// Waits until a full stream has room, then sends what fits of `data[from..]`, which may be empty: `Sent`.
+    #[non_exhaustive]
     Send {
         /// The stream.
         io: IoId,

@@ -36,6 +36,7 @@ pub struct Program {
 
 /// A process that has started.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Spawned {
     /// For waiting, signalling and reaping.
     pub io: IoId,
@@ -43,4 +44,11 @@ pub struct Spawned {
     pub pid: u32,
     /// Our ends of its standard input, output and error, where they are piped.
     pub pipes: [Option<IoId>; 3],
+}
+
+impl Spawned {
+    /// Takes the fields in their order.
+    pub fn new(io: IoId, pid: u32, pipes: [Option<IoId>; 3]) -> Self {
+        Self { io, pid, pipes }
+    }
 }

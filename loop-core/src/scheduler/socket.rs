@@ -1,6 +1,7 @@
 //! Addresses and settings of sockets, and the lookup of names.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -92,15 +93,20 @@ pub struct Resolver(Arc<ResolveFn>);
 type ResolveFn = dyn Fn(&str) -> io::Result<Vec<IpAddr>> + Send + Sync;
 
 impl Resolver {
-    /// Wraps a closure.
+    #[doc(hidden)]
     pub fn new(resolve: impl Fn(&str) -> io::Result<Vec<IpAddr>> + Send + Sync + 'static) -> Self {
         Self(Arc::new(resolve))
     }
 
-    /// Calls it. It sees no loop, whichever thread this is.
+    /// Calls it. It sees no loop, whichever thread this is, and a panic in it is an error.
     pub fn resolve(&self, host: &str, port: u16) -> io::Result<Vec<SocketAddr>> {
-        let _scope = crate::current::Scope::enter(None);
-        Ok((self.0)(host)?.into_iter().map(|ip| SocketAddr::new(ip, port)).collect())
+        let _scope = crate::run::current::Scope::enter(None);
+        let found = catch_unwind(AssertUnwindSafe(|| (self.0)(host)));
+        Ok(found
+            .map_err(|_| io::Error::other("the resolver panicked"))??
+            .into_iter()
+            .map(|ip| SocketAddr::new(ip, port))
+            .collect())
     }
 }
 

@@ -2,15 +2,15 @@
 
 use super::Signal;
 use super::listener::Listening;
-use crate::callback::Sited;
-use crate::current;
 use crate::diagnostics::Site;
 use crate::error::during;
-use crate::event_loop::Config;
-use crate::feed::{Feed, Source};
+use crate::queues::callback::Sited;
 use crate::resource::Handle;
+use crate::resource::feed::{Feed, Source};
+use crate::run::config::Config;
+use crate::run::current;
+use crate::run::state::Core;
 use crate::scheduler::{Control, IoId, Op, Reply};
-use crate::state::Core;
 use std::cell::{Cell, RefCell};
 use std::io;
 use std::rc::{Rc, Weak};

@@ -1,12 +1,13 @@
 //! A signal listener's two faces.
 
 use super::Signal;
-use crate::callback::{Hook, Queue, Sited};
-use crate::current::{self, LoopId};
 use crate::diagnostics::{Site, Subject};
-use crate::error::closed;
-use crate::lifecycle::KeepAlive;
-use crate::state::Core;
+use crate::error::{closed, invalid};
+use crate::queues::Queue;
+use crate::queues::callback::{Hook, Sited};
+use crate::run::current::{self, LoopId};
+use crate::run::lifecycle::KeepAlive;
+use crate::run::state::Core;
 use crate::task::{Waiters, budgeted};
 use crate::time::Instant;
 use futures_core::Stream;
@@ -31,6 +32,9 @@ pub fn listen(signals: impl IntoIterator<Item = Signal>) -> io::Result<Signals> 
     let (owner, born) = (core.id, core.birth_time());
     let listening = Rc::new(Listening { owner, site, born, backlog, on_signal, waiters, hold, kept, is_closed });
     let wanted: Vec<_> = signals.into_iter().collect();
+    if let Some(signal) = wanted.iter().find(|signal| !signal.can_be_caught()) {
+        return Err(invalid(format!("cannot listen for {signal}: it cannot be caught")));
+    }
     for signal in Signal::all().filter(|signal| wanted.contains(signal)) {
         core.signals.subscribe(&core, site, signal, &listening)?;
     }

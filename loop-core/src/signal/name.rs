@@ -32,6 +32,11 @@ impl Signal {
         ALL.iter().map(|&(signal, _)| signal)
     }
 
+    /// Whether [`listen`](super::listen) takes it.
+    pub(super) fn can_be_caught(self) -> bool {
+        !matches!(self, Self::Kill | Self::Stop | Self::Ill | Self::Fpe | Self::Bus | Self::Segv)
+    }
+
     /// How a scheduler reports it. This is not the system's number.
     pub fn to_byte(self) -> u8 {
         self as u8

@@ -2,12 +2,12 @@
 
 use super::reading::Reading;
 use super::writing::Writing;
-use crate::callback::{Callback, Hook, Sited};
 use crate::diagnostics::{HolderKind, Site};
 use crate::error::{closed, duplicate, loop_is_gone};
+use crate::queues::callback::{Callback, Hook, Sited};
 use crate::resource::{Handle, Registration, Resource};
+use crate::run::state::Core;
 use crate::scheduler::{Control, Direction, Event, IoId};
-use crate::state::Core;
 use crate::task::Waiters;
 use crate::time::{Action, Timer};
 use std::cell::{Cell, OnceCell, RefCell};

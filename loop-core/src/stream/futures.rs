@@ -1,7 +1,7 @@
 //! A stream's face for tasks. No future owns a kernel operation, so cancelling one loses nothing.
 
 use super::ByteStream;
-use crate::inbox::Inbox;
+use crate::resource::inbox::Inbox;
 use crate::task::budgeted;
 use futures_io::{AsyncBufRead, AsyncRead, AsyncWrite};
 use std::io::{self, IoSlice, Read};

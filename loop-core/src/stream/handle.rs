@@ -1,13 +1,13 @@
 //! A stream's callback face.
 
 use super::connection::{EventFn, Sides, Stream};
-use crate::callback::{Callback, Sited};
 use crate::diagnostics::Site;
-use crate::inbox::Inbox;
+use crate::queues::callback::{Callback, Sited};
 use crate::request::Request;
 use crate::resource::Registration;
+use crate::resource::inbox::Inbox;
+use crate::run::state::Core;
 use crate::scheduler::IoId;
-use crate::state::Core;
 use std::marker::PhantomData;
 use std::{fmt, io};
 

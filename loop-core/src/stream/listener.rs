@@ -1,14 +1,14 @@
 //! A listener's two faces.
 
 use super::ByteStream;
-use crate::callback::Sited;
 use crate::diagnostics::Site;
 use crate::error::loop_is_gone;
-use crate::event_loop::Config;
-use crate::feed::{Feed, Source};
+use crate::queues::callback::Sited;
+use crate::resource::feed::{Feed, Source};
 use crate::resource::{Handle, Registration};
+use crate::run::config::Config;
+use crate::run::state::Core;
 use crate::scheduler::{IoId, Op, Reply};
-use crate::state::Core;
 use futures_core::Stream;
 use std::future::poll_fn;
 use std::marker::PhantomData;

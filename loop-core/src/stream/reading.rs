@@ -1,11 +1,11 @@
 //! The receiving side of a stream.
 
 use super::connection::{DataFn, Sides, Stream};
-use crate::callback::Sited;
-use crate::inbox::Inbox;
-use crate::operations::Recipient;
+use crate::queues::callback::Sited;
+use crate::request::operations::Recipient;
+use crate::resource::inbox::Inbox;
+use crate::run::state::Core;
 use crate::scheduler::{Direction, Event, Op, OpId, Reply};
-use crate::state::Core;
 use std::io;
 use std::task::{Context, Poll};
 

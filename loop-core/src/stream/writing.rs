@@ -2,10 +2,10 @@
 
 use super::Flow;
 use super::connection::{Sides, Stream};
-use crate::operations::Recipient;
+use crate::request::operations::Recipient;
 use crate::request::{Request, Settler};
+use crate::run::state::Core;
 use crate::scheduler::{Control, Direction, Op, OpId, Reply};
-use crate::state::Core;
 use std::collections::VecDeque;
 use std::io::{self, IoSlice};
 use std::rc::Rc;

@@ -2,9 +2,9 @@
 
 use super::body;
 use super::entry::{Content, Joiner, State};
-use crate::current::{self, LoopId};
 use crate::diagnostics::Site;
 use crate::error::{cancelled, loop_is_gone};
+use crate::run::current::{self, LoopId};
 use crate::table::Key;
 use std::marker::PhantomData;
 use std::pin::Pin;

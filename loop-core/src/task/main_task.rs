@@ -2,7 +2,7 @@
 
 use super::entry::Content;
 use crate::diagnostics::Site;
-use crate::state::Core;
+use crate::run::state::Core;
 use crate::table::Key;
 use std::pin::Pin;
 use std::task::Poll;

@@ -13,5 +13,5 @@ pub use join::{JoinHandle, spawn};
 pub(crate) use entry::Detached;
 pub(crate) use main_task::MainTask;
 pub(crate) use table::{Tasks, budgeted};
-pub(crate) use waiters::Waiters;
+pub(crate) use waiters::{Waiters, poll_or_withdraw};
 pub(crate) use waker::TaskWaker;

@@ -1,6 +1,6 @@
 //! The tasks that wait for one thing.
 
-use crate::current;
+use crate::run::current;
 use std::cell::Cell;
 use std::fmt;
 use std::task::{Context, Poll, Waker};
@@ -37,6 +37,10 @@ impl Waiters {
         Poll::Pending
     }
 
+    pub(crate) fn forget_all(&self) {
+        drop((self.first.take(), self.others.take()));
+    }
+
     pub(crate) fn wake_all(&self) {
         let others = self.others.take().into_iter().flat_map(|others| others.wakers);
         self.first.take().into_iter().chain(others).for_each(Waker::wake);
@@ -68,4 +72,20 @@ impl fmt::Debug for Waiters {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Waiters").finish_non_exhaustive()
     }
+}
+
+/// Like `poll_fn`, for waiting that holds the loop. `withdraw` is called if it is cancelled meanwhile.
+pub(crate) async fn poll_or_withdraw<T>(poll: impl FnMut(&mut Context<'_>) -> Poll<T>, withdraw: impl FnOnce()) -> T {
+    struct Pending<F: FnOnce()>(Option<F>);
+
+    impl<F: FnOnce()> Drop for Pending<F> {
+        fn drop(&mut self) {
+            self.0.take().into_iter().for_each(|withdraw| withdraw());
+        }
+    }
+
+    let mut pending = Pending(Some(withdraw));
+    let output = std::future::poll_fn(poll).await;
+    pending.0 = None;
+    output
 }

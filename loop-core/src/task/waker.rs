@@ -1,11 +1,11 @@
 //! The waker of a task: a microtask on the loop's own thread, a message from any other.
 
-use crate::current;
-use crate::mailbox::{Mailbox, Message};
-use crate::state::Core;
+use crate::run::current;
+use crate::run::state::Core;
 use crate::table::Key;
+use crate::threads::mailbox::{Mailbox, Message};
+use crate::threads::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::task::{Wake, Waker};
 
 pub(crate) struct TaskWaker {

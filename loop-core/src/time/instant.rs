@@ -1,7 +1,7 @@
 //! The loop's clock.
 
-use crate::current;
-use std::ops::{Add, Sub};
+use crate::run::current;
+use std::ops::{Add, AddAssign, Sub, SubAssign};
 use std::time::Duration;
 
 /// Reads the current loop's clock, which is virtual in a simulation.
@@ -47,6 +47,26 @@ impl Add<Duration> for Instant {
     #[inline]
     fn add(self, duration: Duration) -> Self {
         Self { nanos: self.nanos.saturating_add(duration.as_nanos().try_into().unwrap_or(u64::MAX)) }
+    }
+}
+
+impl Sub<Duration> for Instant {
+    type Output = Self;
+
+    fn sub(self, duration: Duration) -> Self {
+        Self { nanos: self.nanos.saturating_sub(duration.as_nanos().try_into().unwrap_or(u64::MAX)) }
+    }
+}
+
+impl AddAssign<Duration> for Instant {
+    fn add_assign(&mut self, duration: Duration) {
+        *self = *self + duration;
+    }
+}
+
+impl SubAssign<Duration> for Instant {
+    fn sub_assign(&mut self, duration: Duration) {
+        *self = *self - duration;
     }
 }
 

@@ -1,8 +1,8 @@
 //! An interval for tasks.
 
 use super::timer::{Action, Timer};
-use crate::current;
 use crate::diagnostics::Site;
+use crate::run::current;
 use crate::task::Waiters;
 use futures_core::Stream;
 use std::cell::Cell;
@@ -18,11 +18,8 @@ use std::time::Duration;
 #[track_caller]
 pub fn interval(every: Duration) -> Interval {
     let periods = Rc::new(Periods::default());
-    let counted = periods.clone();
-    let count = Action::Repeat(Box::new(move |_| {
-        counted.unseen.update(|unseen| unseen + 1);
-        counted.waiters.wake_all();
-    }));
+    let counter = Counter(periods.clone());
+    let count = Action::Repeat(Box::new(move |_| counter.count()));
     Interval { timer: current::get("interval").set_timer(every, Site::caller(), count), periods }
 }
 
@@ -40,6 +37,22 @@ struct Periods {
     waiters: Waiters,
 }
 
+/// The timer's share. It is dropped with the loop, which a task of another loop has to learn.
+struct Counter(Rc<Periods>);
+
+impl Counter {
+    fn count(&self) {
+        self.0.unseen.update(|unseen| unseen + 1);
+        self.0.waiters.wake_all();
+    }
+}
+
+impl Drop for Counter {
+    fn drop(&mut self) {
+        self.0.waiters.wake_all();
+    }
+}
+
 impl Interval {
     /// Waits for the end of the next period. Cancelling this loses no tick.
     ///
@@ -53,6 +66,11 @@ impl Interval {
     /// Sets whether the interval holds the loop, as it does at first.
     pub fn set_ref(&self, referenced: bool) {
         self.timer.set_ref(referenced);
+    }
+
+    /// Whether the interval holds the loop.
+    pub fn has_ref(&self) -> bool {
+        self.timer.has_ref()
     }
 }
 
@@ -70,6 +88,7 @@ impl Stream for Interval {
 
 impl Drop for Interval {
     fn drop(&mut self) {
+        self.periods.waiters.forget_all();
         self.timer.clear();
     }
 }

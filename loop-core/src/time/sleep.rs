@@ -1,8 +1,8 @@
 //! Waiting for a while, and giving up on a future after a while.
 
 use super::timer::{Action, Timer};
-use crate::current;
 use crate::diagnostics::Site;
+use crate::run::current;
 use pin_project_lite::pin_project;
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
@@ -40,6 +40,11 @@ impl Sleep {
     /// Sets whether the timer holds the loop, as it does at first.
     pub fn set_ref(&self, referenced: bool) {
         self.0.set_ref(referenced);
+    }
+
+    /// Whether the timer holds the loop.
+    pub fn has_ref(&self) -> bool {
+        self.0.has_ref()
     }
 }
 

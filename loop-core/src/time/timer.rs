@@ -3,11 +3,11 @@
 use super::lists::Entry;
 use super::round_up_to_millis;
 use crate::context::Context;
-use crate::current::{self, LoopId};
 use crate::diagnostics::{Activity, Born, Site};
-use crate::phase::Phase;
+use crate::run::current::{self, LoopId};
+use crate::run::phase::Phase;
+use crate::run::state::Core;
 use crate::scheduler::Checkpoint;
-use crate::state::Core;
 use crate::table::Key;
 use phaseloop_inline_fn::InlineFn;
 use std::task::Waker;
@@ -80,6 +80,15 @@ impl Action {
     #[inline]
     pub(crate) fn once(f: impl FnOnce() + 'static) -> Self {
         Self::Once(InlineFn::new(|()| f()))
+    }
+}
+
+impl Entry {
+    /// For when the loop is dropped, since a task of another may be waiting.
+    pub(crate) fn wake_sleeper(&self) {
+        if let Some(Action::Wake(waker)) = &self.action {
+            waker.wake_by_ref();
+        }
     }
 }
 

@@ -3,10 +3,11 @@
 use super::PostError;
 use super::rounds::next_port_number;
 use crate::diagnostics::Site;
-use crate::mailbox::{Mailbox, lock};
-use crossbeam_channel::{Receiver, Sender, TrySendError};
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
+use crate::threads::mailbox::Mailbox;
+use crate::threads::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use crate::threads::sync::channel::{self, Receiver, Sender, TrySendError};
+use crate::threads::sync::{Mutex, lock};
+use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
 /// One end of a channel. Dropping it closes the channel.
@@ -36,7 +37,7 @@ pub(super) struct Side {
 
 pub(super) fn ends<A, B>(capacity: Option<usize>, site: Site) -> (End<A, B>, End<B, A>) {
     fn queue<T>(capacity: Option<usize>) -> (Sender<T>, Receiver<T>) {
-        capacity.map_or_else(crossbeam_channel::unbounded, crossbeam_channel::bounded)
+        capacity.map_or_else(channel::unbounded, channel::bounded)
     }
 
     let ((to_second, at_second), (to_first, at_first)) = (queue(capacity), queue(capacity));

@@ -2,17 +2,17 @@
 
 use super::start::{FAILURE, Shared, WorkerStart};
 use super::{Builder, Port, channel};
-use crate::callback::Callback;
 use crate::context::Context;
-use crate::current::{self, LoopId};
 use crate::diagnostics::Site;
 use crate::error::during;
-use crate::operations::Recipient;
-use crate::outcome::Outcome;
-use crate::panic::Panic;
+use crate::queues::callback::Callback;
 use crate::request::Request;
+use crate::request::operations::Recipient;
+use crate::request::outcome::Outcome;
+use crate::run::current::{self, LoopId};
+use crate::run::panic::Panic;
+use crate::run::state::Core;
 use crate::scheduler::{Op, OpId, Reply};
-use crate::state::Core;
 use phaseloop_inline_fn::InlineFn;
 use std::cell::Cell;
 use std::rc::Rc;

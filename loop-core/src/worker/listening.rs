@@ -3,12 +3,12 @@
 use super::Port;
 use super::channel::{End, Side};
 use super::rounds::Visited;
-use crate::callback::{Callback, Hook, Sited};
 use crate::diagnostics::Subject;
-use crate::lifecycle::KeepAlive;
-use crate::phase::Phase;
+use crate::queues::callback::{Callback, Hook, Sited};
+use crate::run::lifecycle::KeepAlive;
+use crate::run::phase::Phase;
+use crate::run::state::Core;
 use crate::scheduler::Checkpoint;
-use crate::state::Core;
 use crate::task::Waiters;
 use crate::time::Instant;
 use std::any::Any;

@@ -2,15 +2,15 @@
 
 use super::channel::{End, ends};
 use super::listening::Listening;
-use crate::callback::{Callback, Sited};
-use crate::current;
 use crate::diagnostics::{Site, Subject};
 use crate::error::{closed, invalid};
-use crate::lifecycle::KeepAlive;
+use crate::queues::callback::{Callback, Sited};
 use crate::request::Request;
+use crate::run::current;
+use crate::run::lifecycle::KeepAlive;
+use crate::run::state::Core;
 use crate::scheduler::Checkpoint;
-use crate::state::Core;
-use crate::task::budgeted;
+use crate::task::{budgeted, poll_or_withdraw};
 use futures_core::Stream;
 use std::future::poll_fn;
 use std::pin::Pin;
@@ -46,7 +46,9 @@ fn pair<A, B>(capacity: Option<usize>) -> (Port<A, B>, Port<B, A>) {
 /// One end of a channel. It posts `Out` and receives `In`; as a [`Stream`] it yields messages until it is closed.
 ///
 /// It is `Send`, so it can travel in a message, along with the messages that wait in it. Any thread can post. It
-/// delivers to the loop that last listened, and holds that loop while it has a message callback or is awaited.
+/// delivers to the loop that last listened, and holds that loop while it has a message callback or is awaited. A `Stream`
+/// cannot tell that a wait was given up, so there that lasts until the next message or
+/// [`stop_listening`](Self::stop_listening).
 ///
 /// Clones share the end. It closes when it is left with neither a handle nor a message callback.
 pub struct Port<Out, In = Out>(pub(super) Arc<End<Out, In>>);
@@ -119,7 +121,8 @@ impl<Out: 'static, In: 'static> Port<Out, In> {
 
     /// Waits for a message, or gives `None` when no more can come. Cancelling this loses none.
     pub async fn recv(&self) -> Option<In> {
-        poll_fn(|cx| self.poll_message(cx)).await
+        // After a visit, the loop is held only by those who come back to wait.
+        poll_or_withdraw(|cx| self.poll_message(cx), || self.0.here.ring()).await
     }
 
     /// Takes a message that is waiting, like `receiveMessageOnPort`. It needs no loop.

@@ -1,14 +1,14 @@
 //! The round of the ports in a poll phase: each once, oldest first.
 
-use crate::mailbox::lock;
-use crate::state::Core;
+use crate::run::state::Core;
+use crate::threads::sync::atomic::AtomicBool;
+use crate::threads::sync::{Mutex, lock};
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
 /// A visit delivers this many messages, or the backlog that it found if that is longer, as in Node.
 const MESSAGES_PER_VISIT: usize = 1000;

@@ -2,12 +2,13 @@
 
 use crate::context;
 use crate::diagnostics::{Mark, Site};
-use crate::event_loop::{Config, EventLoop};
-use crate::mailbox::lock;
-use crate::panic::Panic;
-use crate::remote::Remote;
+use crate::run::config::Config;
+use crate::run::event_loop::EventLoop;
+use crate::run::panic::Panic;
 use crate::scheduler::PhaseScheduler;
-use std::sync::{Arc, Mutex};
+use crate::threads::remote::Remote;
+use crate::threads::sync::{Mutex, lock};
+use std::sync::Arc;
 use std::{fmt, io};
 
 /// The exit code of a worker that has failed or been terminated.

@@ -6,7 +6,7 @@ use crate::diagnostics::lock;
 use std::collections::HashMap;
 use std::fmt::{self, Write as _};
 use std::fs::{File, TryLockError};
-use std::io::{self, Seek, Write};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::process;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -34,7 +34,6 @@ impl TraceFile {
             if let Err(TryLockError::WouldBlock) = file.try_lock() {
                 return Err(io::Error::new(io::ErrorKind::ResourceBusy, "another loop is writing it"));
             }
-            file.stream_position()?;
             if file.metadata()?.len() > 0 {
                 file.set_len(0)?;
             }
@@ -51,7 +50,9 @@ impl TraceFile {
         let mut shared = lock(&FILE);
         let file = match shared.take().map_or_else(|| Self::create(path), Ok) {
             Err(error) if error.kind() == io::ErrorKind::ResourceBusy => {
-                Self::create(&path.with_added_extension(process::id().to_string()))
+                let mut own = path.as_os_str().to_owned();
+                own.push(format!(".{}", process::id()));
+                Self::create(own.as_ref())
             }
             file => file,
         };
@@ -60,8 +61,14 @@ impl TraceFile {
 }
 
 fn append(file: &mut File, events: &mut Vec<u8>) -> io::Result<()> {
+    let start = file.stream_position()?;
     events.extend(END);
-    file.write_all(events)?;
+    // Even a full disk has room for the end where it stood before.
+    let mend = |mut file: &File| {
+        file.seek(SeekFrom::Start(start))?;
+        file.write_all(END).and_then(|()| file.set_len(start + END.len() as u64))
+    };
+    file.write_all(events).inspect_err(|_| _ = mend(file))?;
     file.seek_relative(-(END.len() as i64))
 }
 

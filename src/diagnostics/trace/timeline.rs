@@ -4,7 +4,7 @@ use super::track::{Origin, Outputs, Track};
 use super::{Level, Slice, TraceFile};
 use crate::diagnostics::{Activity, BlockingCall, Site};
 use crate::{Instant, Phase};
-use phaseloop_core::diagnostics::Running;
+use phaseloop_core::internal::Running;
 use std::sync::Arc;
 
 /// The depths of the stack: a turn, a phase, a callback, and the part of it that has another site.

@@ -3,12 +3,17 @@
 mod scheduler;
 mod source;
 
-pub use scheduler::ReadinessScheduler;
-
+use crate::PoolSizes;
+use phaseloop_core::scheduler::PhaseScheduler;
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::task::Waker;
 use std::time::Duration;
+
+/// Creates a backend on the poller `P`, with a pool of its own.
+pub fn scheduler<P: Poller>(sizes: PoolSizes) -> io::Result<Box<dyn PhaseScheduler>> {
+    Ok(Box::new(scheduler::ReadinessScheduler::<P>::new(sizes)?))
+}
 
 /// A kernel interface that reports readiness.
 ///
@@ -35,14 +40,37 @@ pub trait Poller: AsFd + Sized + 'static {
 
 /// An event of a [`Poller`]. A hint that turns out wrong is harmless, and a token may come more than once.
 #[derive(Clone, Copy, Debug)]
+#[must_use]
 pub struct Ready {
-    /// As given to [`Poller::watch`].
-    pub token: u32,
+    token: u32,
+    readable: bool,
+    writable: bool,
+    only_data: bool,
+}
+
+impl Ready {
+    /// News of the token that was given to [`Poller::watch`]. So far it is ready for nothing.
+    #[inline]
+    pub fn new(token: u32) -> Self {
+        Self { token, readable: false, writable: false, only_data: false }
+    }
+
     /// A read would not wait, perhaps because it would fail.
-    pub readable: bool,
+    #[inline]
+    pub fn readable(self, readable: bool) -> Self {
+        Self { readable, ..self }
+    }
+
     /// A write would not wait, perhaps because it would fail.
-    pub writable: bool,
+    #[inline]
+    pub fn writable(self, writable: bool) -> Self {
+        Self { writable, ..self }
+    }
+
     /// The poller is sure that only plain data is waiting, with no end of stream or error behind it. A short read then
     /// proves that the socket is drained, which saves a system call.
-    pub only_data: bool,
+    #[inline]
+    pub fn only_data(self, only_data: bool) -> Self {
+        Self { only_data, ..self }
+    }
 }

@@ -10,17 +10,17 @@ use phaseloop_core::time::Instant;
 use socket2::Socket;
 use std::collections::VecDeque;
 use std::io::{self, IoSlice};
+use std::mem;
 use std::net::SocketAddr;
 use std::os::fd::OwnedFd;
 use std::task::Waker;
 use std::time::Duration;
-use std::{fmt, mem};
 
 /// A [`PhaseScheduler`] on the poller `P`.
 ///
 /// The system call that completes an operation is made only when the loop asks for its event. So all sockets share one
 /// buffer, and nothing is read from a socket that an earlier callback has closed.
-pub struct ReadinessScheduler<P: Poller> {
+pub(super) struct ReadinessScheduler<P: Poller> {
     system: System<Source<P::Watched>>,
     poller: P,
     /// The socket of each operation.
@@ -37,17 +37,16 @@ enum Visit {
 }
 
 impl<P: Poller> ReadinessScheduler<P> {
-    /// A scheduler with a pool of its own.
-    pub fn start(sizes: PoolSizes) -> io::Result<Box<dyn PhaseScheduler>> {
+    pub(super) fn new(sizes: PoolSizes) -> io::Result<Self> {
         let poller = P::new()?;
-        Ok(Box::new(Self {
-            system: System::new(sizes, poller.doorbell(), move || Self::start(sizes)),
+        Ok(Self {
+            system: System::new(sizes, poller.doorbell(), move || super::scheduler::<P>(sizes)),
             poller,
             sockets: OpMap::default(),
             batch: VecDeque::new(),
             next_batch: Vec::new(),
             buffer: Vec::new(),
-        }))
+        })
     }
 
     fn adopt(&mut self, socket: Socket, medium: Medium) -> io::Result<IoId> {
@@ -64,7 +63,7 @@ impl<P: Poller> ReadinessScheduler<P> {
 
     fn connect(&mut self, id: OpId, to: &Endpoint, from: Option<SocketAddr>) -> io::Result<()> {
         let (socket, address) = socket::for_connecting(to, from)?;
-        match socket.connect(&address) {
+        match socket::connect(&socket, &address) {
             Err(error) if address.is_unix() => Err(error),
             Err(error) if error.raw_os_error() != Some(libc::EINPROGRESS) => {
                 self.next_batch.push(Visit::Ended(Event::last(id, Err(error)).into()));
@@ -185,15 +184,15 @@ impl<P: Poller> PhaseScheduler for ReadinessScheduler<P> {
         let read = |wants, per_turn| move |source: &mut Source<_>| source.reader = Some(Reader { id, per_turn, wants });
         let write = |writer| move |source: &mut Source<_>| source.writer = Some(Box::new(writer));
         match op {
-            Op::Accept { io, per_turn } => self.begin(id, io, read(Wants::Connections, per_turn)),
-            Op::Receive { io, per_turn } if self.system.medium(io).is_some() => {
+            Op::Accept { io, per_turn, .. } => self.begin(id, io, read(Wants::Connections, per_turn)),
+            Op::Receive { io, per_turn, .. } if self.system.medium(io).is_some() => {
                 self.begin(id, io, read(Wants::Bytes, per_turn))
             }
-            Op::ReceiveFrom { io, per_turn } => self.begin(id, io, read(Wants::Datagrams, per_turn)),
+            Op::ReceiveFrom { io, per_turn, .. } => self.begin(id, io, read(Wants::Datagrams, per_turn)),
             Op::Ready(io, Direction::Read) => self.begin(id, io, read(Wants::Readiness, 1)),
             Op::Ready(io, Direction::Write) => self.begin(id, io, write(Writer::Readiness(id))),
-            Op::Send { io, data, from } => self.begin(id, io, write(Writer::Send { id, data, from })),
-            Op::Connect { to, from } => self.connect(id, &to, from),
+            Op::Send { io, data, from, .. } => self.begin(id, io, write(Writer::Send { id, data, from })),
+            Op::Connect { to, from, .. } => self.connect(id, &to, from),
             op => self.system.submit(id, op, label),
         }
     }
@@ -252,11 +251,5 @@ impl<P: Poller> PhaseScheduler for ReadinessScheduler<P> {
     fn recycle(&mut self, mut buffer: Vec<u8>) {
         buffer.clear();
         self.buffer = buffer;
-    }
-}
-
-impl<P: Poller> fmt::Debug for ReadinessScheduler<P> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ReadinessScheduler").field("name", &self.name()).finish_non_exhaustive()
     }
 }

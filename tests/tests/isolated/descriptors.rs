@@ -9,15 +9,11 @@ use phaseloop::signal::{self, Signal};
 use phaseloop::stream::PipeStream;
 use phaseloop::{Worker, current_turn, immediate, sleep, stdio};
 use phaseloop_tests::net::{listen, pair, with_blocking_peer};
-use phaseloop_tests::{Rig, apply, in_own_process, ms, real_backends};
+use phaseloop_tests::{Rig, apply, in_own_process, ms, open_descriptors, real_backends, wait_until};
 use rustix::process::{Resource, Rlimit, setrlimit};
 use std::io::{ErrorKind, Write};
 use std::net;
 use std::process::Command;
-
-fn open_descriptors() -> usize {
-    std::fs::read_dir("/proc/self/fd").unwrap().count()
-}
 
 #[apply(real_backends)]
 fn cancelled_operations_leak_none(rig: &Rig) {
@@ -61,10 +57,7 @@ fn dropping_a_busy_loop_frees_them_all_and_its_port(rig: &Rig) {
             });
             _ = peer.write_all(b"too late");
             drop((net::TcpListener::bind(address).unwrap(), peer));
-            // A pool thread that is on its way out may hold the doorbell a moment longer.
-            while open_descriptors() > before {
-                std::thread::sleep(ms(1));
-            }
+            wait_until(|| open_descriptors() == before);
             drop(kept);
         }
     });

@@ -39,3 +39,12 @@ fn a_threshold_that_does_not_parse_is_an_error() {
         assert!(error.starts_with("PHASELOOP_DIAGNOSE: \"250\" is not a time such as 250ms"), "{error}");
     });
 }
+
+#[test]
+fn a_loop_can_ignore_the_variables() {
+    in_own_process(&[("PHASELOOP_METRICS", "1"), ("PHASELOOP_TRACE", "/")], || {
+        let diagnostics = phaseloop::diagnostics::Diagnostics::new().ignore_environment();
+        let event_loop = phaseloop::Builder::new().diagnostics(diagnostics).build().unwrap();
+        assert!(event_loop.enter(phaseloop::diagnostics::metrics).is_none());
+    });
+}

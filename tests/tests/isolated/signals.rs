@@ -123,7 +123,7 @@ fn a_flood_starves_no_timer(rig: &Rig) {
     });
 }
 
-#[apply(real_backends)]
+#[apply(phaseloop_tests::every_backend)]
 fn what_cannot_be_caught_is_refused_by_name(rig: &Rig) {
     in_own_process(&[], || {
         rig.block_on(async {

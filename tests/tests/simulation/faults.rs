@@ -87,3 +87,17 @@ fn a_partition_holds_a_stream_up_and_loses_none_of_it() {
         })
     });
 }
+
+#[test]
+fn removing_a_directory_gives_back_the_space_of_its_files() {
+    let main = async {
+        for _ in 0..2 {
+            fs::create_dir_all("/cache/deep").await?;
+            fs::write("/cache/deep/file", [0; 100]).await?;
+            assert_eq!(fs::write("/cache/more", [0]).await.unwrap_err().kind(), ErrorKind::StorageFull);
+            fs::remove_dir_all("/cache").await?;
+        }
+        io::Result::Ok(())
+    };
+    Simulator::seeded(0, Settings::new().disk_space(100)).enter(|| block_on(main)).unwrap().unwrap();
+}

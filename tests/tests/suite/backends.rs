@@ -11,7 +11,7 @@ fn a_loop_knows_its_backend(rig: &Rig) {
     let name = match rig.variant {
         Variant::Epoll => "epoll",
         Variant::IoUring | Variant::TinyRings => "io_uring",
-        Variant::Kqueue => KQUEUE,
+        Variant::Kqueue | Variant::FakeKqueue => KQUEUE,
         Variant::Sim => "sim",
     };
     let event_loop = Builder::new().backend(rig.backend()).build().unwrap();

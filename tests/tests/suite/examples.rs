@@ -50,6 +50,7 @@ fn hyper_server_answers_on_its_root(rig: &Rig) {
     assert!(!refused.status.success() && String::from_utf8(refused.stderr).unwrap().contains("must be a port"));
 }
 
+#[cfg(feature = "tls")]
 #[apply(named_backends)]
 fn tls_answers_its_own_client_and_refuses_plain_text(rig: &Rig) {
     let certificate = tempfile::NamedTempFile::new().unwrap();

@@ -118,3 +118,10 @@ fn lookups_that_block_starve_neither_files_nor_jobs(rig: &Rig) {
     };
     rig.builder().resolver(blocked).build().unwrap().block_on(main).unwrap();
 }
+
+#[apply(every_backend)]
+fn a_panic_in_the_resolver_fails_the_lookup(rig: &Rig) {
+    let event_loop = rig.builder().resolver(|_| panic!("no")).build().unwrap();
+    let error = event_loop.block_on(async { lookup("here:80").await }).unwrap().unwrap_err();
+    assert_eq!(error.to_string(), "cannot look up \"here\": the resolver panicked");
+}

@@ -144,3 +144,11 @@ fn what_is_closed_or_paused_does_not_wake_the_loop_through_a_duplicate(rig: &Rig
         assert_eq!((&ours).read(&mut [0; 8]).unwrap(), 4);
     });
 }
+
+#[apply(real_backends)]
+fn a_cancelled_wait_for_readiness_lets_the_loop_end(rig: &Rig) {
+    let (event_loop, (reader, _writer)) = (rig.build(), io::pipe().unwrap());
+    let watch = event_loop.enter(|| Watch::readable(&reader).unwrap());
+    assert!(event_loop.block_on(async { timeout(ms(1), watch.ready()).await }).unwrap().is_err());
+    event_loop.run(|| ()).unwrap();
+}

@@ -189,3 +189,20 @@ fn a_port_outlives_its_loop_with_its_messages_but_not_its_callbacks(rig: &Rig) {
     });
     log.expect(&["2", "3", "4"]);
 }
+
+#[apply(every_backend)]
+fn a_cancelled_recv_lets_the_loop_end_and_leaves_other_waiters_waiting(rig: &Rig) {
+    let (event_loop, (port, peer)) = (rig.build(), channel::<u8, u8>());
+    let give_up = || async { assert!(phaseloop::timeout(ms(1), port.recv()).await.is_err()) };
+    event_loop.block_on(async { give_up().await }).unwrap();
+    event_loop.run(|| ()).unwrap();
+
+    let patient = port.clone();
+    let main = async {
+        spawn(async move { assert_eq!(patient.recv().await, Some(7)) });
+        give_up().await;
+        set_timeout(ms(20), move || peer.post(7).unwrap()).set_ref(false);
+    };
+    event_loop.block_on(main).unwrap();
+    assert_eq!(event_loop.run(|| ()).unwrap().unfinished_tasks(), []);
+}

@@ -221,3 +221,17 @@ fn a_timer_that_sets_itself_again_with_no_delay_starves_no_socket(rig: &Rig) {
         stream.read_exact(&mut [0]).await.unwrap();
     });
 }
+
+#[apply(every_backend)]
+fn a_task_that_waits_for_the_timer_of_another_loop_learns_that_it_is_gone(rig: &Rig) {
+    let other = rig.build();
+    let (nap, mut ticks) = other.enter(|| (sleep(ms(60_000)), phaseloop::interval(ms(60_000))));
+    let main = async {
+        let (napping, ticking) = (phaseloop::spawn(nap), phaseloop::spawn(async move { ticks.next().await }));
+        phaseloop::set_immediate(|| drop(other));
+        let (napped, ticked) = futures::join!(napping, ticking);
+        assert!(napped.unwrap_err().to_string().contains("its event loop was dropped"));
+        assert_eq!(ticked.unwrap(), None);
+    };
+    rig.builder().on_panic(drop).build().unwrap().block_on(main).unwrap();
+}

@@ -2,12 +2,13 @@
 
 use super::Message;
 use crate::engine::Serialized;
+use crate::lock;
 use crate::native::{Exports, Handle, Text};
 use phaseloop::worker::{self, Port};
 use rquickjs::convert::List;
 use rquickjs::{Result, Value};
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 static MEMBERS: Mutex<Vec<Arc<Member>>> = Mutex::new(Vec::new());
 /// By the thread that first shared each.
@@ -40,10 +41,6 @@ pub(super) fn forget() {
     lock(&ENVIRONMENTS).clear();
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 fn open_members() -> MutexGuard<'static, Vec<Arc<Member>>> {
     let mut members = lock(&MEMBERS);
     members.retain(|member| !member.port.is_closed());
@@ -51,7 +48,9 @@ fn open_members() -> MutexGuard<'static, Vec<Arc<Member>>> {
 }
 
 fn broadcast(from: Handle<Arc<Member>>, plain: Value<'_>) -> Result<()> {
-    for member in open_members().iter().filter(|member| member.name == from.name && !Arc::ptr_eq(member, &from)) {
+    // Not under the lock, since a simulation may run another thread inside a post.
+    let members = open_members().clone();
+    for member in members.iter().filter(|member| member.name == from.name && !Arc::ptr_eq(member, &from)) {
         _ = member.port.post(Message { value: Serialized::new(&plain)?, ports: Vec::new() });
     }
     Ok(())

@@ -1,13 +1,13 @@
 //! Descriptors on their way into the loop, and out of it.
 
 use super::{UnixListener, UnixStream};
-use crate::current;
 use crate::diagnostics::Site;
 use crate::error::during;
 use crate::fs::File;
 use crate::net::{TcpListener, TcpStream, UdpSocket};
+use crate::run::current;
+use crate::run::state::Core;
 use crate::scheduler::{Control, Direction, IoId, Reply, Role};
-use crate::state::Core;
 use crate::stream::{PipeStream, Sides};
 use std::io;
 use std::os::fd::OwnedFd;

@@ -1,10 +1,10 @@
 //! What is particular to Unix stream sockets.
 
-use crate::current;
 use crate::diagnostics::Site;
 use crate::net::{BindOptions, connect};
 use crate::request::Request;
 use crate::resource::Registration;
+use crate::run::current;
 use crate::scheduler::{Control, Endpoint, IoId};
 use crate::stream::{ByteStream, Listener};
 use std::io;

@@ -1,15 +1,15 @@
 //! Readiness of a descriptor that someone else reads or writes.
 
 use super::descriptor::adopt;
-use crate::callback::Sited;
-use crate::current;
 use crate::diagnostics::Site;
-use crate::event_loop::Config;
-use crate::feed::{Feed, Source};
+use crate::queues::callback::Sited;
 use crate::resource::Handle;
+use crate::resource::feed::{Feed, Source};
+use crate::run::config::Config;
+use crate::run::current;
 use crate::scheduler::{Direction, IoId, Op, Reply, Role};
+use crate::task::poll_or_withdraw;
 use futures_core::Stream;
-use std::future::poll_fn;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -69,7 +69,7 @@ impl Watch {
 
     /// Waits until the descriptor is ready. Cancelling this loses nothing.
     pub async fn ready(&self) -> io::Result<()> {
-        poll_fn(|cx| self.0.poll_item(cx)).await?.into_done()
+        poll_or_withdraw(|cx| self.0.poll_item(cx), || self.0.forget_waiters()).await?.into_done()
     }
 
     /// Stops reporting for now.

@@ -1,9 +1,9 @@
 //! One result, for many requests.
 
-use crate::callback::Queue;
-use crate::current::LoopId;
 use crate::error::{duplicate, loop_is_gone};
+use crate::queues::Queue;
 use crate::request::{Request, Settler};
+use crate::run::current::LoopId;
 use std::cell::OnceCell;
 use std::io;
 

@@ -1,10 +1,15 @@
 //! What streams, feeds and children have in common: the loop owns them, and users hold counted handles.
 
-use crate::current::LoopId;
+pub(crate) mod feed;
+pub(crate) mod inbox;
+#[cfg(feature = "tokio")]
+mod tokio;
+
 use crate::diagnostics::{Born, HolderKind, Site};
 use crate::error::{closed, loop_is_gone};
+use crate::run::current::LoopId;
+use crate::run::state::Core;
 use crate::scheduler::{Control, Event, IoId, Reply};
-use crate::state::Core;
 use crate::table::Key;
 use std::cell::Cell;
 use std::ops::Deref;

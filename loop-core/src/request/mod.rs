@@ -1,13 +1,16 @@
 //! One result, for a callback or for a task.
 
-use crate::callback::Callback;
+pub(crate) mod operations;
+pub(crate) mod outcome;
+
 use crate::context;
-use crate::current::{self, LoopId};
 use crate::diagnostics::Site;
 use crate::error::loop_is_gone;
-use crate::operations::Recipient;
+use crate::queues::callback::Callback;
+use crate::request::operations::Recipient;
+use crate::run::current::{self, LoopId};
+use crate::run::state::Core;
 use crate::scheduler::{Op, OpId, Reply};
-use crate::state::Core;
 use phaseloop_inline_fn::InlineFn;
 use std::cell::Cell;
 use std::pin::Pin;
@@ -100,8 +103,8 @@ impl<T> Request<T> {
 
     /// Asks for the work to be given up, so that the request fails with `Interrupted`.
     ///
-    /// A connect can be cancelled until it is made, and a job, a lookup or a file call while it waits for a thread.
-    /// Anything else ends with its real result.
+    /// A connect can be cancelled until it is made, and a job, a lookup, a call on a path or a `read_at` while it waits
+    /// for a thread. Anything else ends with its real result.
     pub fn cancel(&self) {
         self.canceller().cancel();
     }

@@ -1,108 +1,23 @@
 //! Starting and ending a run.
 
-use crate::callback::Sited;
 use crate::context::{Context, IS_TRACED};
-use crate::current::Scope;
-use crate::diagnostics::{Activity, ObserverFactory, Site, SiteScope, Subject};
+use crate::diagnostics::{Activity, Site, SiteScope, Subject};
 use crate::embed::Engine;
-use crate::error::invalid;
-use crate::lifecycle::KeepAlive;
-use crate::panic::Panic;
-use crate::phase::Phase;
-use crate::remote::Remote;
-use crate::scheduler::{PhaseScheduler, Resolver, Wait};
-use crate::state::Core;
+use crate::queues::callback::Sited;
+use crate::run::config::Config;
+use crate::run::current::Scope;
+use crate::run::exit::{Exit, Status};
+use crate::run::lifecycle::KeepAlive;
+use crate::run::panic::Panic;
+use crate::run::phase::Phase;
+use crate::run::state::Core;
+use crate::run::turn::{Driver, Halt};
+use crate::scheduler::{PhaseScheduler, Wait};
 use crate::task::MainTask;
-use crate::turn::{Driver, Halt};
+use crate::threads::remote::Remote;
 use std::pin::pin;
 use std::rc::Rc;
 use std::{fmt, io};
-
-/// The settings of a loop. Its budgets are counts and never durations, so that a run can be replayed.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Config {
-    /// The most connections that one listener accepts in one turn.
-    pub accepts_per_turn: u32,
-    /// The most chunks that one stream receives in one turn.
-    pub reads_per_turn: u32,
-    /// How many bytes a stream queues, in each direction, before it pushes back.
-    pub high_water_mark: usize,
-    /// How often a task may wake itself or find I/O ready in one drain, before it waits for the check phase.
-    pub task_budget: u32,
-    /// What finds the addresses of hosts, if not the system.
-    pub resolver: Option<Resolver>,
-    /// What follows the loop, for diagnostics.
-    pub observer: Option<ObserverFactory>,
-}
-
-impl Default for Config {
-    fn default() -> Self {
-        Self {
-            accepts_per_turn: 128,
-            reads_per_turn: 32,
-            high_water_mark: 64 * 1024,
-            task_budget: 64,
-            resolver: None,
-            observer: None,
-        }
-    }
-}
-
-impl Config {
-    fn check(&self) -> io::Result<()> {
-        let is_zero = [
-            ("accepts_per_turn", self.accepts_per_turn == 0),
-            ("reads_per_turn", self.reads_per_turn == 0),
-            ("high_water_mark", self.high_water_mark == 0),
-            ("task_budget", self.task_budget == 0),
-        ];
-        match is_zero.iter().find(|(_, is_zero)| *is_zero) {
-            Some((name, _)) => Err(invalid(format!("`{name}` must be at least 1"))),
-            None => Ok(()),
-        }
-    }
-}
-
-/// How a run ended.
-#[derive(Clone, Debug)]
-pub struct Exit {
-    was_stopped: bool,
-    code: i32,
-    unfinished_tasks: Vec<Site>,
-}
-
-impl Exit {
-    /// Whether [`stop`](crate::stop) or [`exit`](crate::exit) ended the run. If not, nothing was left to hold the loop.
-    pub fn was_stopped(&self) -> bool {
-        self.was_stopped
-    }
-
-    /// What [`exit`](crate::exit) was given, or 0.
-    pub fn code(&self) -> i32 {
-        self.code
-    }
-
-    /// Where each task that has not finished was spawned.
-    ///
-    /// A waiting task does not hold the loop. If it waits for another thread, give it a
-    /// [`keep_alive`](crate::keep_alive).
-    pub fn unfinished_tasks(&self) -> &[Site] {
-        &self.unfinished_tasks
-    }
-}
-
-/// How a single turn left the loop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Status {
-    /// Something holds it.
-    Alive,
-    /// Nothing holds it.
-    Idle,
-    /// [`stop`](crate::stop) or [`exit`](crate::exit) cut the turn short. The next one carries on from there.
-    Stopped,
-}
 
 /// A loop on a given scheduler. Users meet it as `phaseloop::Loop`, which documents it.
 pub struct EventLoop {
@@ -110,9 +25,8 @@ pub struct EventLoop {
 }
 
 impl EventLoop {
-    /// Fails if a budget is zero.
+    /// Fails if the observer cannot start.
     pub fn new(scheduler: Box<dyn PhaseScheduler>, config: Config) -> io::Result<Self> {
-        config.check()?;
         Ok(Self { core: Core::new(scheduler, config)? })
     }
 

@@ -1,7 +1,7 @@
 //! The two queues that are drained after every callback.
 
-use crate::callback::Callback;
-use crate::current;
+use crate::queues::callback::Callback;
+use crate::run::current;
 use crate::table::Key;
 use crate::task::Detached;
 

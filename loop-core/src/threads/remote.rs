@@ -1,12 +1,13 @@
 //! Reaching a loop from other threads.
 
 use crate::context;
-use crate::current;
 use crate::diagnostics::{Holders, Inspector, Mark, Site};
-use crate::mailbox::{Mailbox, Message, lock};
-use crate::state::Core;
+use crate::run::current;
+use crate::run::state::Core;
+use crate::threads::mailbox::{Mailbox, Message};
+use crate::threads::sync::{Mutex, lock};
 use crate::time::Instant;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 use std::{fmt, io};
 

@@ -1,7 +1,7 @@
 //! Panics in user code: caught where they happen, so that the loop's own state stays whole.
 
 use crate::diagnostics::{Activity, Site};
-use crate::state::Core;
+use crate::run::state::Core;
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Mutex, PoisonError};

@@ -1,25 +1,26 @@
 //! Everything that one loop owns.
 
-use crate::callback::{Callback, Hook, Queue, Sited};
-use crate::current::{self, LoopId};
 use crate::diagnostics::{Inspector, Site, Watched};
 use crate::embed::Engine;
-use crate::event_loop::Config;
-use crate::immediate::Immediates;
-use crate::lifecycle::Hold;
-use crate::mailbox::{Mailbox, Message};
-use crate::operations::Operations;
-use crate::panic::Panic;
-use crate::phase::Phase;
+use crate::queues::Queue;
+use crate::queues::callback::{Callback, Hook, Sited};
+use crate::queues::immediate::Immediates;
+use crate::queues::ticks::Microtask;
+use crate::request::operations::Operations;
 use crate::resource::Resource;
+use crate::run::config::Config;
+use crate::run::current::{self, LoopId};
+use crate::run::lifecycle::Hold;
+use crate::run::panic::Panic;
+use crate::run::phase::Phase;
+use crate::run::turn::Progress;
 use crate::scheduler::{Checkpoint, PhaseScheduler, Wait};
 use crate::signal::Dispatcher;
 use crate::stream::PipeStream;
 use crate::table::Table;
 use crate::task::Tasks;
-use crate::ticks::Microtask;
+use crate::threads::mailbox::{Mailbox, Message};
 use crate::time::{Instant, TimerLists, round_up_to_millis};
-use crate::turn::Progress;
 use crate::worker::Ports;
 use std::cell::{Cell, RefCell, RefMut};
 use std::io;
@@ -245,6 +246,7 @@ impl Core {
             resources.iter().for_each(|resource| resource.abandon());
             let tasks = self.tasks.take_all();
             let timers = self.timers.borrow_mut().take_all();
+            timers.iter().for_each(|timer| timer.wake_sleeper());
             let immediates = self.immediates.borrow_mut().take_all();
             let operations = self.operations.borrow_mut().take_all();
             let dropped = [

@@ -1,13 +1,13 @@
 //! Closures that run on the pool.
 
-use crate::current::{self, Scope};
 use crate::diagnostics::Site;
 use crate::error::cancelled;
-use crate::mailbox::lock;
-use crate::panic::Panic;
 use crate::request::Request;
+use crate::run::current::{self, Scope};
+use crate::run::panic::Panic;
 use crate::scheduler::{Op, Reply};
-use std::sync::{Arc, Mutex};
+use crate::threads::sync::{Mutex, lock};
+use std::sync::Arc;
 use std::{fmt, io};
 
 /// Runs `f` on a thread of the pool, and reports its result in the poll phase.

@@ -2,8 +2,8 @@
 
 use crate::diagnostics::{Born, Site, Subject};
 use crate::resource::Resource;
+use crate::run::state::Core;
 use crate::scheduler::{Event, Label, Op, OpId, Reply};
-use crate::state::Core;
 use crate::table::Table;
 use phaseloop_inline_fn::InlineFn;
 use std::io;

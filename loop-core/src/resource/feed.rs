@@ -1,13 +1,13 @@
 //! A descriptor that yields one item after another, to a callback or to tasks: connections, datagrams or readiness.
 
-use crate::callback::{Hook, Sited};
 use crate::diagnostics::{HolderKind, Site, Subject};
-use crate::event_loop::Config;
-use crate::lifecycle::KeepAlive;
-use crate::operations::Recipient;
+use crate::queues::callback::{Hook, Sited};
+use crate::request::operations::Recipient;
 use crate::resource::{Handle, Registration, Resource};
+use crate::run::config::Config;
+use crate::run::lifecycle::KeepAlive;
+use crate::run::state::Core;
 use crate::scheduler::{Control, Event, IoId, Op, OpId, Reply};
-use crate::state::Core;
 use crate::task::{Waiters, budgeted};
 use crate::time::{Action, Timer};
 use std::cell::RefCell;
@@ -115,6 +115,13 @@ impl<S: Source> Handle<Feed<S>> {
             self.advance(&core);
             next.map_or_else(|| self.waiters.wait(cx), Poll::Ready)
         })
+    }
+
+    /// Those who still wait come back.
+    #[cfg(unix)]
+    pub(crate) fn forget_waiters(&self) {
+        self.change(|state| state.is_awaited = false);
+        self.waiters.wake_all();
     }
 
     /// Ends once the feed is closed.

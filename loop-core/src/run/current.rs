@@ -1,12 +1,12 @@
 //! How free functions and handles find their loop.
 
-use crate::state::Core;
+use crate::run::state::Core;
 use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::rc::{Rc, Weak};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-thread_local! {
+crate::threads::sync::thread_local! {
     static CURRENT: RefCell<Option<Rc<Core>>> = const { RefCell::new(None) };
     /// Every loop of this thread, so that a handle also works between two runs.
     static LOOPS: RefCell<Vec<(LoopId, Weak<Core>)>> = const { RefCell::new(Vec::new()) };

@@ -1,7 +1,7 @@
 //! The loop's side of being simulated. A real backend is never called from here.
 
+use crate::run::state::Core;
 use crate::scheduler::Checkpoint;
-use crate::state::Core;
 use std::io;
 
 impl Core {

@@ -1,13 +1,13 @@
 //! The order of things. No other file decides what runs when.
 
-use crate::callback::Callback;
 use crate::diagnostics::Activity;
 use crate::embed::Engine;
-use crate::phase::Phase;
+use crate::queues::callback::Callback;
+use crate::queues::ticks::Microtask;
+use crate::run::phase::Phase;
+use crate::run::state::Core;
 use crate::scheduler::{Checkpoint, Wait};
-use crate::state::Core;
 use crate::task::MainTask;
-use crate::ticks::Microtask;
 use crate::time::{Instant, ListKey};
 use std::cell::Cell;
 use std::io;

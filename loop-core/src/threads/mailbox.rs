@@ -1,18 +1,19 @@
 //! What other threads leave for a loop.
 
-use crate::callback::Queue;
 use crate::context;
 use crate::diagnostics::{Holders, Mark, Site};
 use crate::error::loop_is_gone;
-use crate::state::Core;
+use crate::queues::Queue;
+use crate::run::state::Core;
 use crate::task::TaskWaker;
+use crate::threads::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, Ordering};
+use crate::threads::sync::{Mutex, lock};
 use crate::time::Instant;
 use crate::worker::Rung;
 use crossbeam_channel::Sender;
 use slab::Slab;
 use std::io;
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::task::Waker;
 
 pub(crate) enum Message {
@@ -163,9 +164,4 @@ impl Mailbox {
     pub(crate) fn forget_stop(&self) {
         self.attention.fetch_and(!STOP, Ordering::SeqCst);
     }
-}
-
-/// No user code runs under these locks, so a poisoned one still guards a sound value.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,9 +1,9 @@
 //! Callbacks for the check phase.
 
-use crate::callback::Callback;
-use crate::current::{self, LoopId};
 use crate::diagnostics::Site;
-use crate::state::Core;
+use crate::queues::callback::Callback;
+use crate::run::current::{self, LoopId};
+use crate::run::state::Core;
 use std::collections::VecDeque;
 use std::pin::Pin;
 use std::task::{Context, Poll};

@@ -1,10 +1,10 @@
 //! Asking about the current loop, holding it and ending it.
 
-use crate::callback::{Callback, Sited};
-use crate::current::{self, LoopId};
 use crate::diagnostics::{Site, Subject};
-use crate::phase::Phase;
-use crate::state::Core;
+use crate::queues::callback::{Callback, Sited};
+use crate::run::current::{self, LoopId};
+use crate::run::phase::Phase;
+use crate::run::state::Core;
 use crate::table::Key;
 use crate::time::Instant;
 

@@ -1,0 +1,119 @@
+//! A poller on Linux that reports as kqueue does through `polling`.
+//!
+//! One epoll would hide mistakes: each of its edges tells of both directions. So each direction has an epoll of its own.
+
+use phaseloop_unix::readiness::{Poller, Ready};
+use rustix::buffer::spare_capacity;
+use rustix::event::epoll::{self, CreateFlags, EventData, EventFlags};
+use rustix::event::{EventfdFlags, PollFd, PollFlags, Timespec, eventfd, poll};
+use rustix::io::Errno;
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::task::{Wake, Waker};
+use std::time::Duration;
+
+const DOORBELL: u64 = u64::MAX;
+
+pub(crate) struct FakeKqueue {
+    /// Readable while a filter is.
+    queue: OwnedFd,
+    /// `EVFILT_READ` and `EVFILT_WRITE`.
+    filters: Rc<[OwnedFd; 2]>,
+    doorbell: Waker,
+    events: [Vec<epoll::Event>; 2],
+    writes_come_first: bool,
+}
+
+impl Poller for FakeKqueue {
+    type Watched = Watched;
+
+    fn new() -> io::Result<Self> {
+        let create = || epoll::create(CreateFlags::CLOEXEC);
+        let (queue, filters, doorbell) = (create()?, [create()?, create()?], eventfd(0, EventfdFlags::CLOEXEC)?);
+        filters.iter().try_for_each(|filter| epoll::add(&queue, filter, EventData::new_u64(0), EventFlags::IN))?;
+        epoll::add(&filters[0], &doorbell, EventData::new_u64(DOORBELL), EventFlags::IN | EventFlags::ET)?;
+        Ok(Self {
+            queue,
+            filters: filters.into(),
+            doorbell: Arc::new(Doorbell(doorbell)).into(),
+            events: [(); 2].map(|()| Vec::with_capacity(512)),
+            writes_come_first: false,
+        })
+    }
+
+    fn name(&self) -> &'static str {
+        "fake kqueue"
+    }
+
+    fn doorbell(&self) -> Waker {
+        self.doorbell.clone()
+    }
+
+    fn watch(&mut self, fd: OwnedFd, token: u32) -> io::Result<Watched> {
+        let watched = Watched { fd, filters: self.filters.clone() };
+        for (filter, wanted) in self.filters.iter().zip([EventFlags::IN | EventFlags::RDHUP, EventFlags::OUT]) {
+            epoll::add(filter, &watched, EventData::new_u64(token.into()), wanted | EventFlags::ET)?;
+        }
+        Ok(watched)
+    }
+
+    fn wait(&mut self, timeout: Option<Duration>, report: impl FnMut(Ready)) -> io::Result<()> {
+        let timeout = timeout.map(|timeout| Timespec::try_from(timeout).unwrap());
+        match poll(&mut [PollFd::new(&self.queue, PollFlags::IN)], timeout.as_ref()) {
+            Ok(_) | Err(Errno::INTR) => {}
+            Err(error) => return Err(error.into()),
+        }
+        // The end of the input counts as writable too, even if it is only a half-close. No event tells of an error.
+        let [reads, writes] = &mut self.events;
+        let reads = take(&self.filters[0], reads)?.map(|(ready, has_ended)| ready.readable(true).writable(has_ended));
+        let writes = take(&self.filters[1], writes)?.map(|(ready, _)| ready.writable(true));
+        self.writes_come_first ^= true;
+        if self.writes_come_first {
+            writes.chain(reads).for_each(report)
+        } else {
+            reads.chain(writes).for_each(report)
+        }
+        Ok(())
+    }
+}
+
+/// Each event, and whether it has `EV_EOF`.
+fn take(filter: &OwnedFd, events: &mut Vec<epoll::Event>) -> io::Result<impl Iterator<Item = (Ready, bool)>> {
+    epoll::wait(filter, spare_capacity(events), Some(&Timespec::default()))?;
+    Ok(events.drain(..).filter(|event| { event.data }.u64() != DOORBELL).map(|epoll::Event { flags, data, .. }| {
+        (Ready::new(data.u64() as u32), flags.intersects(EventFlags::RDHUP | EventFlags::HUP | EventFlags::ERR))
+    }))
+}
+
+impl AsFd for FakeKqueue {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.queue.as_fd()
+    }
+}
+
+pub(crate) struct Watched {
+    fd: OwnedFd,
+    filters: Rc<[OwnedFd; 2]>,
+}
+
+impl AsFd for Watched {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.fd.as_fd()
+    }
+}
+
+impl Drop for Watched {
+    fn drop(&mut self) {
+        self.filters.iter().for_each(|filter| _ = epoll::delete(filter, &self.fd));
+    }
+}
+
+struct Doorbell(OwnedFd);
+
+impl Wake for Doorbell {
+    fn wake(self: Arc<Self>) {
+        rustix::io::write(&self.0, &1u64.to_ne_bytes()).unwrap();
+    }
+}
