@@ -39,7 +39,7 @@ impl World {
             Control::CatchSignal(io, signal, true) => self.network.catchers.push((io.0, signal)),
             Control::CatchSignal(io, signal, false) => self.network.catchers.retain(|&other| other != (io.0, signal)),
             Control::KillProcess(pid, signal) if pid == std::process::id() => self.raise(signal)?,
-            Control::Spawn(_) | Control::KillProcess(..) => {
+            Control::Spawn(_) | Control::KillProcess(..) | Control::KillGroup(..) => {
                 return Err(unsupported(NAME, "child processes or other processes"));
             }
             _ => return Err(unsupported(NAME, "real descriptors")),

@@ -1,10 +1,12 @@
 //! The functions that `lib/native.d.ts` declares.
 
 mod atomics;
+mod broadcast;
 mod child;
 mod convert;
 mod crypto;
 mod datagram;
+mod environment;
 mod failure;
 mod files;
 mod handle;
@@ -44,9 +46,11 @@ pub(crate) fn exports<'js>(ctx: &Ctx<'js>) -> Result<Object<'js>> {
     let exports = Exports(Object::new(ctx.clone())?);
     let parts = [
         atomics::install,
+        broadcast::install,
         child::install,
         crypto::install,
         datagram::install,
+        environment::install,
         failure::install,
         files::install,
         modules::install,

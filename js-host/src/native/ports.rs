@@ -1,9 +1,7 @@
 //! Workers and their ports.
 
-mod sharing;
-
 use super::convert::or_throw;
-use super::{Exports, Handle};
+use super::{Exports, Handle, broadcast, environment};
 use crate::callback::Callback;
 use crate::engine::Serialized;
 use crate::host::{Host, Role};
@@ -23,8 +21,8 @@ type PortHandle = Handle<Port<Message>>;
 
 /// To a script, a pair of a plain value and the ports that travel with it.
 pub(crate) struct Message {
-    value: Serialized,
-    ports: Vec<Port<Message>>,
+    pub(super) value: Serialized,
+    pub(super) ports: Vec<Port<Message>>,
 }
 
 impl<'js> FromJs<'js> for Message {
@@ -41,7 +39,7 @@ impl<'js> IntoJs<'js> for Message {
 }
 
 pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
-    sharing::install(exports)?;
+    exports.add("shareAgain", share_again)?;
     exports.add("newChannel", || Vec::from(<[Port<Message>; 2]>::from(worker::channel()).map(Handle::new)))?;
     // As in Node, a message to a closed port is dropped.
     exports.add("post", |port: PortHandle, message: Message| drop(port.post(message)))?;
@@ -66,7 +64,12 @@ pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
 /// For a fresh run in the same process, once all threads have ended.
 pub(crate) fn forget_threads() {
     LAST_THREAD_ID.store(0, Ordering::Relaxed);
-    sharing::forget();
+    broadcast::forget();
+    environment::forget();
+}
+
+fn share_again(buffer: Value<'_>) -> Result<Value<'_>> {
+    Serialized::new(&buffer)?.to_value(buffer.ctx())
 }
 
 fn start_worker(settings: Message, exited: Callback) -> std::io::Result<Handle<Worker<Message>>> {

@@ -10,6 +10,7 @@ use nix::sys::stat::{Mode, umask};
 use nix::sys::time::TimeValLike;
 use nix::unistd::{self, Pid};
 use phaseloop::fs::blocking;
+use phaseloop::process;
 use phaseloop::signal::{self, Signals};
 use rquickjs::convert::List;
 use rquickjs::{Ctx, Result};
@@ -44,22 +45,19 @@ pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
     exports.add("cwd", || OrThrow(blocking::canonicalize(".")))?;
     exports.add("chdir", |dir: Word| OrThrow(blocking::set_current_dir(dir)))?;
     exports.add("umask", |mask: u16| umask(Mode::from_bits_truncate(mask.into())).bits())?;
-    exports.add("environment", || {
-        let text = |word: std::ffi::OsString| word.to_string_lossy().into_owned();
-        Vec::from_iter(env::vars_os().map(|(name, value)| List((text(name), text(value)))))
-    })?;
     exports.add("cpuTime", || {
         let usage = getrusage(UsageWho::RUSAGE_SELF).ok()?;
         Some(Vec::from([usage.user_time(), usage.system_time()].map(|time| time.num_microseconds() as f64)))
     })
 }
 
-/// The loop has no call for a whole group, or for signal 0, which only asks whether a process exists.
+/// The loop has no call for our own group, for all processes, or for signal 0, which only asks whether a process exists.
 fn kill(pid: i32, number: i32) -> OrThrow<()> {
     or_throw(|| {
         let signal = (number != 0).then(|| system_signal::Signal::try_from(number)).transpose()?;
-        match (u32::try_from(pid), signal) {
-            (Ok(pid @ 1..), Some(signal)) => phaseloop::process::kill(pid, signal.as_str().parse()?),
+        match (pid, signal) {
+            (1.., Some(signal)) => process::kill(pid.unsigned_abs(), signal.as_str().parse()?),
+            (..=-2, Some(signal)) => process::kill_group(pid.unsigned_abs(), signal.as_str().parse()?),
             _ => simulation::refuse("other processes")
                 .and_then(|()| Ok(system_signal::kill(Pid::from_raw(pid), signal)?)),
         }

@@ -1,24 +1,6 @@
 // Readable: flowing and paused modes, sizes, encodings and errors.
 const { Readable } = require('node:stream');
-
-/** Logs the events of a stream. */
-function watch(name, stream, events = ['end', 'finish', 'error', 'close']) {
-  for (const event of events) stream.on(event, (error) => console.log(name, event, error?.code ?? error?.message));
-  return stream;
-}
-
-/** Starts a section once all else has settled, and marks its first ticks and microtask. */
-async function section(title) {
-  await new Promise(setImmediate);
-  await new Promise(setImmediate);
-  console.log(`-- ${title}`);
-  const tick = (count) => {
-    console.log(`(tick ${count})`);
-    if (count < 3) process.nextTick(tick, count + 1);
-  };
-  process.nextTick(tick, 1);
-  queueMicrotask(() => console.log('(microtask)'));
-}
+const { section, watch } = require('./streams/kit.cjs');
 
 async function main() {
   await section('flowing');

@@ -1,26 +1,8 @@
 // Writable: back pressure, corking, callbacks, construction and destruction.
 const { Writable } = require('node:stream');
+const { section, watch } = require('./streams/kit.cjs');
 
 const told = (name) => (error) => console.log(name, 'called back', error?.code ?? error?.message);
-
-/** Logs the events of a stream. */
-function watch(name, stream, events = ['end', 'finish', 'error', 'close']) {
-  for (const event of events) stream.on(event, (error) => console.log(name, event, error?.code ?? error?.message));
-  return stream;
-}
-
-/** Starts a section once all else has settled, and marks its first ticks and microtask. */
-async function section(title) {
-  await new Promise(setImmediate);
-  await new Promise(setImmediate);
-  console.log(`-- ${title}`);
-  const tick = (count) => {
-    console.log(`(tick ${count})`);
-    if (count < 3) process.nextTick(tick, count + 1);
-  };
-  process.nextTick(tick, 1);
-  queueMicrotask(() => console.log('(microtask)'));
-}
 
 async function main() {
   for (const objectMode of [false, true]) {

@@ -82,6 +82,11 @@ impl Holders {
         self.groups.iter().flatten()
     }
 
+    /// How many there are.
+    pub fn len(&self) -> usize {
+        self.groups.iter().map(Vec::len).sum()
+    }
+
     /// Whether nothing holds the loop.
     pub fn is_empty(&self) -> bool {
         self.groups.is_empty()

@@ -67,6 +67,11 @@ impl Command {
         self.with(|program| program.env.push((name.as_ref().into(), Some(value.as_ref().into()))))
     }
 
+    /// Sets environment variables.
+    pub fn envs(&mut self, variables: impl IntoIterator<Item = (impl AsRef<OsStr>, impl AsRef<OsStr>)>) -> &mut Self {
+        variables.into_iter().fold(self, |command, (name, value)| command.env(name, value))
+    }
+
     /// Removes an environment variable.
     pub fn env_remove(&mut self, name: impl AsRef<OsStr>) -> &mut Self {
         self.with(|program| program.env.push((name.as_ref().into(), None)))
@@ -105,7 +110,8 @@ impl Command {
         self.with(|program| drop(program.descriptors.insert(number, fd.into().into())))
     }
 
-    /// Puts the child in a process group of its own, so that Ctrl-C in the terminal does not reach it.
+    /// Puts the child in a process group of its own, so that Ctrl-C in the terminal does not reach it, and
+    /// [`kill_group`](super::kill_group) reaches its own children too.
     pub fn own_process_group(&mut self, own: bool) -> &mut Self {
         self.with(|program| program.has_own_group = own)
     }

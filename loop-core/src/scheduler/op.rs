@@ -171,6 +171,8 @@ pub enum Control<'a> {
     Kill(IoId, Signal),
     /// Signals any process: `Done`.
     KillProcess(u32, Signal),
+    /// Signals a group of processes: `Done`.
+    KillGroup(u32, Signal),
     /// Collects a child that has exited: `Exited`.
     Reap(IoId),
     /// Opens a stream of caught signals: `Io`. Each byte is a [`Signal::to_byte`].

@@ -8,7 +8,7 @@ use std::io::{self, IoSlice, Read};
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
-/// Bytes that arrived before an error are read before it.
+/// Cancelling a read loses nothing. Bytes that arrived before an error are read before it.
 impl<Kind> AsyncRead for ByteStream<Kind> {
     fn poll_read(self: Pin<&mut Self>, cx: &mut Context<'_>, buffer: &mut [u8]) -> Poll<io::Result<usize>> {
         let count = ready!(budgeted(cx, |cx| self.stream.poll_unread(cx)))?.unread().read(buffer)?;
@@ -33,7 +33,8 @@ impl<Kind> AsyncBufRead for ByteStream<Kind> {
     }
 }
 
-/// A write queues nothing: what it has taken is with the kernel. Closing is [`end`](ByteStream::end).
+/// A write queues nothing: what it has taken is with the kernel, and one that is cancelled has taken nothing. Closing is
+/// [`end`](ByteStream::end).
 impl<Kind> AsyncWrite for ByteStream<Kind> {
     fn poll_write(self: Pin<&mut Self>, cx: &mut Context<'_>, data: &[u8]) -> Poll<io::Result<usize>> {
         self.poll_write_vectored(cx, &[IoSlice::new(data)])

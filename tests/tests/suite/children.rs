@@ -52,7 +52,7 @@ fn output_gathers_both_streams(rig: &Rig) {
     let script = "cat; head -c 300000 /dev/zero >&2; printf '%s|' \"$1\" \"$A\" \"${B-unset}\" \"$PWD\"; exit 7";
     let output = rig.block_on(async {
         let mut command = shell(script);
-        command.args(["sh", "a 'b' $c"]).env("A", "1=2").env("B", "").env_remove("B").current_dir("/").output().await
+        command.args(["sh", "a 'b' $c"]).envs([("A", "1=2"), ("B", "")]).env_remove("B").current_dir("/").output().await
     });
     let output = output.unwrap();
     assert_eq!((output.status.code(), &output.stdout[..]), (Some(7), &b"a 'b' $c|1=2|unset|/|"[..]));
@@ -93,6 +93,21 @@ fn kill_shows_in_the_status_and_does_nothing_afterwards(rig: &Rig) {
         // The kernel would take these for groups of processes.
         for pid in [0, u32::MAX] {
             assert_eq!(process::kill(pid, Signal::Urg).unwrap_err().kind(), ErrorKind::InvalidInput);
+        }
+    });
+}
+
+#[apply(real_backends)]
+fn killing_a_group_reaches_a_grandchild_whose_parent_has_gone(rig: &Rig) {
+    rig.block_on(async {
+        let mut command = shell("exec 3<&0; cat <&3 & exit 0");
+        let child = command.stdin(Stdio::Piped).stdout(Stdio::Piped).own_process_group(true).spawn().unwrap();
+        assert!(child.wait().await.unwrap().success());
+        process::kill_group(child.id(), Signal::Kill).unwrap();
+        assert_eq!(read_all(child.stdout.clone().unwrap()).await, b"");
+        // The kernel would take these for our own group, for every process, and for one process.
+        for id in [0, 1, u32::MAX] {
+            assert_eq!(process::kill_group(id, Signal::Urg).unwrap_err().kind(), ErrorKind::InvalidInput);
         }
     });
 }

@@ -61,7 +61,7 @@ fn holders_are_grouped_by_site_and_need_no_setting(rig: &Rig) {
     rig.run(|| {
         assert!(holders().is_empty());
         let line = line!() + 1;
-        set_immediate(|| assert_eq!(holders().iter().count(), 6));
+        set_immediate(|| assert_eq!(holders().len(), 6));
         (0..5).for_each(|_| _ = set_timeout(ms(60_000), || ()));
         let list = holders();
         let groups = Vec::from_iter(list.by_site().map(|(site, group)| (site.line(), group.len(), group[0].age)));

@@ -1,20 +1,15 @@
-//! What threads have in common: broadcast channels, environments and memory.
+//! `BroadcastChannel`.
 
-use super::Message;
+use super::{Exports, Handle, Message, Text};
 use crate::engine::Serialized;
 use crate::lock;
-use crate::native::{Exports, Handle, Text};
 use phaseloop::worker::{self, Port};
 use rquickjs::convert::List;
 use rquickjs::{Result, Value};
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 static MEMBERS: Mutex<Vec<Arc<Member>>> = Mutex::new(Vec::new());
-/// By the thread that first shared each.
-static ENVIRONMENTS: Mutex<BTreeMap<u32, Vec<(String, String)>>> = Mutex::new(BTreeMap::new());
 
-/// A `BroadcastChannel`.
 struct Member {
     name: String,
     /// The other end of the port on which it receives.
@@ -28,17 +23,11 @@ pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
         open_members().push(member.clone());
         List((Handle::new(member), Handle::new(receiving)))
     })?;
-    exports.add("broadcast", broadcast)?;
-    exports.add("sharedVariables", |environment: u32| {
-        Vec::from_iter(lock(&ENVIRONMENTS).entry(environment).or_default().iter().cloned().map(List))
-    })?;
-    exports.add("setSharedVariable", set_variable)?;
-    exports.add("shareAgain", share_again)
+    exports.add("broadcast", broadcast)
 }
 
 pub(super) fn forget() {
     lock(&MEMBERS).clear();
-    lock(&ENVIRONMENTS).clear();
 }
 
 fn open_members() -> MutexGuard<'static, Vec<Arc<Member>>> {
@@ -54,16 +43,4 @@ fn broadcast(from: Handle<Arc<Member>>, plain: Value<'_>) -> Result<()> {
         _ = member.port.post(Message { value: Serialized::new(&plain)?, ports: Vec::new() });
     }
     Ok(())
-}
-
-fn set_variable(environment: u32, Text(name): Text, value: Option<Text>) {
-    let mut environments = lock(&ENVIRONMENTS);
-    let variables = environments.entry(environment).or_default();
-    let place = variables.iter().position(|(known, _)| *known == name);
-    let old = place.map_or(variables.len()..variables.len(), |place| place..place + 1);
-    variables.splice(old, value.map(|Text(value)| (name, value)));
-}
-
-fn share_again(buffer: Value<'_>) -> Result<Value<'_>> {
-    Serialized::new(&buffer)?.to_value(buffer.ctx())
 }
