@@ -42,7 +42,7 @@ impl Tree {
             Content::Dir(_) => {}
             _ if has(libc::O_DIRECTORY) => return Err(errno(libc::ENOTDIR)),
             Content::Socket(_) => return Err(errno(libc::ENXIO)),
-            Content::Special(path) if path == "/dev/null" || (path == "/dev/full" && !read) => {}
+            Content::Special(path) if path == Path::new("/dev/null") || (path == Path::new("/dev/full") && !read) => {}
             Content::Special(_) => return Err(unsupported(crate::NAME, "devices or named pipes")),
             Content::File(_) if truncate || has(libc::O_TRUNC) => drop(self.resize(inode, 0, now)?),
             Content::File(_) => {}
@@ -103,7 +103,7 @@ impl Tree {
     ) -> io::Result<()> {
         let node = &self.nodes[file.inode];
         match &node.content {
-            Content::Special(path) if path == "/dev/full" => return Err(errno(libc::ENOSPC)),
+            Content::Special(path) if path == Path::new("/dev/full") => return Err(errno(libc::ENOSPC)),
             Content::File(_) if !data.is_empty() => {}
             _ => return Ok(()),
         }
