@@ -6,7 +6,7 @@ use crate::callback::Callback;
 use crate::engine;
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::signal as system_signal;
-use nix::sys::stat::{Mode, umask};
+use nix::sys::stat::{Mode, mode_t, umask};
 use nix::sys::time::TimeValLike;
 use nix::unistd::{self, Pid};
 use phaseloop::fs::blocking;
@@ -44,7 +44,7 @@ pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
     exports.add("executable", || OrThrow(env::current_exe()))?;
     exports.add("cwd", || OrThrow(blocking::canonicalize(".")))?;
     exports.add("chdir", |dir: Word| OrThrow(blocking::set_current_dir(dir)))?;
-    exports.add("umask", |mask: u16| umask(Mode::from_bits_truncate(mask.into())).bits())?;
+    exports.add("umask", |mask: mode_t| umask(Mode::from_bits_truncate(mask)).bits())?;
     exports.add("cpuTime", || {
         let usage = getrusage(UsageWho::RUSAGE_SELF).ok()?;
         Some(Vec::from([usage.user_time(), usage.system_time()].map(|time| time.num_microseconds() as f64)))

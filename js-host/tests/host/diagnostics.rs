@@ -1,6 +1,6 @@
 //! `--diagnose`, `--trace` and `--explain`.
 
-use crate::rig::{Ran, converse, host, on_each_backend, run, run_source, save};
+use crate::rig::{ANY_BACKEND, Ran, converse, host, on_each_backend, run, run_source, save};
 use nix::sys::signal::{SIGINT, kill};
 use nix::unistd::Pid;
 use serde_json::Value;
@@ -111,7 +111,7 @@ fn a_call_that_blocks_a_listener_is_named() {
 #[test]
 fn names_and_source_lines_stay_text() {
     let (name, line) = ("a\x1b[31m\n\"é.js", "setTimeout(() => { for (;;); }); // \x1b]0;x\x07 \u{202e}\"\\");
-    let ran = interrupted("epoll", name, line, "\\u{202e}");
+    let ran = interrupted(ANY_BACKEND, name, line, "\\u{202e}");
     assert_shows(&ran, &["from a\\u{1b}[31m\\n\"é.js:1\n"]);
     assert!(!ran.stderr.contains(['\x1b', '\x07', '\u{202e}']));
 

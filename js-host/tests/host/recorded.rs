@@ -1,6 +1,6 @@
 //! Scripts beside what Node 24 did with them. `tests/record` writes such a file.
 
-use crate::rig::{host, on_each_backend, run, scripts_in};
+use crate::rig::{ANY_BACKEND, host, on_each_backend, run, scripts_in};
 use std::fs;
 use std::path::Path;
 
@@ -8,7 +8,7 @@ on_each_backend!(conformance, scripts);
 
 #[test]
 fn diagnostics_change_no_order() {
-    all_match("epoll", &["--diagnose=1ms", "--explain", "--trace=/dev/null"], "tests/conformance");
+    all_match(ANY_BACKEND, &["--diagnose=1ms", "--explain", "--trace=/dev/null"], "tests/conformance");
 }
 
 /// The order of the loop.

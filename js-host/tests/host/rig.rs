@@ -14,6 +14,9 @@ use tempfile::TempDir;
 /// A script that takes this long has hung.
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
+/// For a test to which the backend makes no difference.
+pub(crate) const ANY_BACKEND: &str = if cfg!(target_os = "linux") { "epoll" } else { "kqueue" };
+
 /// Makes one test for each backend, of a function that takes its name.
 macro_rules! on_each_backend {
     ($($name:ident),*) => {$(

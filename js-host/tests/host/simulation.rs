@@ -1,7 +1,7 @@
 //! `--explore` and `--seed`.
 
 use crate::recorded::difference;
-use crate::rig::{Ran, host, run, run_source, save, scripts_in};
+use crate::rig::{ANY_BACKEND, Ran, host, run, run_source, save, scripts_in};
 use std::{env, fs};
 
 /// Scripts of the corpus that lean on the machine. `docs/simulation.md` says how.
@@ -104,7 +104,7 @@ fn the_corpus_has_no_output_but_nodes() {
     let faults = Vec::from_iter(scripts_in("tests/conformance").into_iter().filter_map(|script| {
         let name = script.file_stem().unwrap().to_str().unwrap();
         let ran = run(host().args(["--explore", &seeds]).arg(&script));
-        let under = |seed: u32| difference("epoll", &["--seed", &seed.to_string()], &script);
+        let under = |seed: u32| difference(ANY_BACKEND, &["--seed", &seed.to_string()], &script);
         match ran.status {
             1 if LEANING.contains(&name) => (0..20).all(|seed| under(seed).is_some()).then(|| format!("{name}: never")),
             2 if NOT_SIMULATED.contains(&name) => None,
