@@ -13,9 +13,15 @@ pub fn run(main: impl FnOnce()) -> io::Result<Exit> {
     Loop::new()?.run(main)
 }
 
+/// Like [`run`], for a `main` that can fail. See [`Loop::try_run`].
+#[track_caller]
+pub fn try_run(main: impl FnOnce() -> io::Result<()>) -> io::Result<Exit> {
+    Loop::new()?.try_run(main)
+}
+
 /// Runs `main` on a new loop, like an ES module, until it has finished.
 ///
-/// See [`Loop::block_on`]. Whatever is left at the end is dropped: other tasks, timers, and data that is still queued.
+/// See [`Loop::block_on`]. Whatever is left at the end is dropped: other tasks, timers, and data queued for a socket.
 #[track_caller]
 pub fn block_on<F: Future>(main: F) -> io::Result<F::Output> {
     Loop::new()?.block_on(main)
@@ -50,7 +56,16 @@ impl Loop {
         self.inner.run(main)
     }
 
-    /// Runs until `main` has finished and the drain in which it did so is over. The loop stays alive until then.
+    /// Like [`run`](Self::run), for a `main` that can fail. Its error [stops](crate::stop) the run, and is the result.
+    #[track_caller]
+    pub fn try_run(&self, main: impl FnOnce() -> io::Result<()>) -> io::Result<Exit> {
+        let mut started = Ok(());
+        let exit = self.run(|| started = main().inspect_err(|_| crate::stop()));
+        started.and(exit)
+    }
+
+    /// Runs until `main` has finished and the drain in which it did so is over. The loop stays alive until then, and also
+    /// until what was queued by then for [standard output and error](crate::stdio) has been written.
     ///
     /// `main` starts as a microtask, so its microtasks come before its ticks. It fails and panics as
     /// [`run`](Self::run) does, and also fails if the loop is stopped first. A panic in `main` always leaves this call.

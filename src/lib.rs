@@ -45,7 +45,7 @@ pub mod hyper;
 
 pub use backend::{Backend, PassedOver};
 pub use builder::Builder;
-pub use event_loop::{Loop, block_on, run};
+pub use event_loop::{Loop, block_on, run, try_run};
 
 pub use phaseloop_core::task::{JoinHandle, spawn};
 pub use phaseloop_core::time::{

@@ -3,7 +3,7 @@
 use crate::world::{Body, World};
 use crate::{NAME, errno};
 use phaseloop_core::internal::Key;
-use phaseloop_core::scheduler::{Control, IoId, Reply, unsupported};
+use phaseloop_core::scheduler::{Control, IoId, Reply, signal_byte, unsupported};
 use phaseloop_core::signal::Signal;
 use std::io;
 
@@ -54,6 +54,6 @@ impl World {
         }
         catchers
             .into_iter()
-            .try_for_each(|(catcher, _)| self.stream(catcher).map(|stream| stream.push(signal.to_byte())))
+            .try_for_each(|(catcher, _)| self.stream(catcher).map(|stream| stream.push(signal_byte(signal))))
     }
 }

@@ -1,15 +1,17 @@
 //! Standard input, output and error, whether each is a pipe, a terminal or a file.
 //!
-//! A loop has one stream for each, which stays open when its handles are dropped. The descriptors are shared with other
-//! processes, so their flags are left alone, and `println!` keeps working beside these.
+//! A loop has one stream for each, which stays open when its handles are dropped. Closing one leaves the process's
+//! descriptor open, and the next call gives a new stream. The descriptors are shared with other processes, so their flags
+//! are left alone.
 //!
 //! Output to a file is written at the call, as in Node. What a pipe or a terminal has no room for is queued, and holds
-//! the loop.
+//! the loop, under `block_on` too. `println!` keeps working, but passes what is queued.
 
 use crate::diagnostics::Site;
 use crate::error::during;
 use crate::fs::File;
 use crate::run::current;
+use crate::run::state::Core;
 use crate::scheduler::Control;
 use crate::stream::{PipeStream, Sides};
 use std::io;
@@ -41,6 +43,17 @@ pub fn as_file(number: u8) -> io::Result<File> {
     let opened = core.scheduler().control(Control::OpenStdioFile(number));
     let io = opened.map_err(|error| during(format_args!("open {name}"), error))?.into_io()?;
     Ok(File::new(core.id, io, Path::new(&name).into()))
+}
+
+/// Waits for what is queued. A failure is the stream's to report.
+pub(crate) async fn flush(core: &Core) {
+    for shared in &core.stdio {
+        let stream = shared.take();
+        shared.set(stream.clone());
+        if let Some(stream) = stream.filter(|stream| stream.unsent() > 0) {
+            _ = stream.flushed().await;
+        }
+    }
 }
 
 #[track_caller]

@@ -72,10 +72,13 @@ pub(crate) fn kill(pid: u32, signal: Signal) -> io::Result<()> {
     Ok(nix::sys::signal::kill(pid, signals::native(signal)?)?)
 }
 
-pub(crate) fn kill_group(id: u32, signal: Signal) -> io::Result<()> {
+pub(crate) fn kill_group(id: u32, signal: Signal) -> io::Result<bool> {
     // To the kernel, group 1 is every process.
     let id = i32::try_from(id).ok().filter(|&id| id > 1).ok_or_else(|| invalid("that is not the id of a group"))?;
-    Ok(nix::sys::signal::killpg(nix::unistd::Pid::from_raw(id), signals::native(signal)?)?)
+    match nix::sys::signal::killpg(nix::unistd::Pid::from_raw(id), signals::native(signal)?) {
+        Err(nix::errno::Errno::ESRCH) => Ok(false),
+        sent => Ok(sent.map(|()| true)?),
+    }
 }
 
 /// To the kernel, zero and the negative numbers are whole groups of processes.

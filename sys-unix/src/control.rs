@@ -63,7 +63,7 @@ impl<S: AsFd> System<S> {
             Control::Spawn(program) => self.spawn(program, watch),
             Control::Kill(io, signal) => self.child(io)?.kill(signal).map(done),
             Control::KillProcess(pid, signal) => child::kill(pid, signal).map(done),
-            Control::KillGroup(id, signal) => child::kill_group(id, signal).map(done),
+            Control::KillGroup(id, signal) => child::kill_group(id, signal).map(Reply::Bool),
             Control::Reap(io) => self.child(io)?.reap().map(Reply::Exited),
             Control::OpenSignals => {
                 let (reader, writer) = io::pipe()?;

@@ -1,5 +1,6 @@
 //! Catching signals into a pipe.
 
+use phaseloop_core::scheduler::signal_byte;
 use phaseloop_core::signal::Signal;
 use signal_hook::SigId;
 use std::collections::BTreeMap;
@@ -30,7 +31,7 @@ impl Catcher {
     }
 
     pub(crate) fn start(&mut self, signal: Signal) -> io::Result<()> {
-        let (number, byte, pipe) = (number(signal)?, signal.to_byte(), self.pipe.clone());
+        let (number, byte, pipe) = (number(signal)?, signal_byte(signal), self.pipe.clone());
         let mut all = LISTENERS.lock().unwrap_or_else(PoisonError::into_inner);
         let listeners = all.entry(number).or_default();
         if disposition(number)? == libc::SIG_DFL {

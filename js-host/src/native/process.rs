@@ -57,7 +57,10 @@ fn kill(pid: i32, number: i32) -> OrThrow<()> {
         let signal = (number != 0).then(|| system_signal::Signal::try_from(number)).transpose()?;
         match (pid, signal) {
             (1.., Some(signal)) => process::kill(pid.unsigned_abs(), signal.as_str().parse()?),
-            (..=-2, Some(signal)) => process::kill_group(pid.unsigned_abs(), signal.as_str().parse()?),
+            (..=-2, Some(signal)) => match process::kill_group(pid.unsigned_abs(), signal.as_str().parse()?)? {
+                true => Ok(()),
+                false => Err(nix::errno::Errno::ESRCH.into()),
+            },
             _ => simulation::refuse("other processes")
                 .and_then(|()| Ok(system_signal::kill(Pid::from_raw(pid), signal)?)),
         }

@@ -47,7 +47,7 @@ impl TcpStream {
         }
     }
 
-    /// The address of the other end.
+    /// The address of the other end. It fails once the stream has closed, so ask early for a close callback.
     pub fn peer_addr(&self) -> io::Result<SocketAddr> {
         self.registration().control(Control::PeerAddress)?.into_ip_address()
     }

@@ -92,7 +92,7 @@ impl Command {
         self.with(|program| program.stdio[0] = Some(stdio))
     }
 
-    /// Sets where standard output goes.
+    /// Sets where standard output goes. For a file, use `descriptor`.
     pub fn stdout(&mut self, stdio: Stdio) -> &mut Self {
         self.with(|program| program.stdio[1] = Some(stdio))
     }

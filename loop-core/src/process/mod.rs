@@ -23,10 +23,12 @@ pub fn kill(pid: u32, signal: Signal) -> io::Result<()> {
     sent.map_err(|error| during(format_args!("send {signal} to process {pid}"), error))?.into_done()
 }
 
-/// Sends a signal to each process of a group. A child that has [its own](Command::own_process_group) gives the group its
-/// [id](Child::id), which is not reused while any member is left. With none left, this fails with `ESRCH`.
+/// Sends a signal to each process of a group, and says whether there was one.
+///
+/// A child that has [its own group](Command::own_process_group) gives it its [id](Child::id), which is not reused while
+/// any member is left.
 #[track_caller]
-pub fn kill_group(id: u32, signal: Signal) -> io::Result<()> {
+pub fn kill_group(id: u32, signal: Signal) -> io::Result<bool> {
     let sent = current::get("process::kill_group").scheduler().control(Control::KillGroup(id, signal));
-    sent.map_err(|error| during(format_args!("send {signal} to process group {id}"), error))?.into_done()
+    sent.map_err(|error| during(format_args!("send {signal} to process group {id}"), error))?.into_bool()
 }

@@ -13,6 +13,7 @@ use crate::run::phase::Phase;
 use crate::run::state::Core;
 use crate::run::turn::{Driver, Halt};
 use crate::scheduler::{PhaseScheduler, Wait};
+use crate::stdio;
 use crate::task::MainTask;
 use crate::threads::remote::Remote;
 use std::pin::pin;
@@ -82,10 +83,16 @@ impl EventLoop {
         let (mut output, context) = (None, Context::capture());
         self.session(|| {
             let _alive = KeepAlive::new(core, Subject::MAIN_FUTURE, site, core.birth_time());
-            let future = pin!(async { output = Some(main.await) });
+            let future = pin!(async {
+                output = Some(main.await);
+                stdio::flush(core).await;
+            });
             Driver { core, main: Some(context.run(|| MainTask::new(core, site, future))) }.run().err()
         })?;
-        output.ok_or_else(|| io::Error::other("the event loop was stopped before the future finished"))
+        let code = core.exit_code.get();
+        output.ok_or_else(|| {
+            io::Error::other(format!("the event loop was stopped before the future finished, with code {code}"))
+        })
     }
 
     /// Calls `f` with this as the current loop, and then drains, unless the loop is running further out.

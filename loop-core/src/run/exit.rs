@@ -1,8 +1,9 @@
 //! What a run or a turn ends with.
 
 use crate::diagnostics::Site;
+use std::process::{ExitCode, Termination};
 
-/// How a run ended.
+/// How a run ended. Returned from a program's `main`, its [`code`](Self::code) is the exit status.
 #[derive(Clone, Debug)]
 pub struct Exit {
     pub(super) was_stopped: bool,
@@ -27,6 +28,13 @@ impl Exit {
     /// [`keep_alive`](crate::keep_alive).
     pub fn unfinished_tasks(&self) -> &[Site] {
         &self.unfinished_tasks
+    }
+}
+
+impl Termination for Exit {
+    /// The system keeps the lowest byte, as it does for `process.exit`.
+    fn report(self) -> ExitCode {
+        ExitCode::from(self.code as u8)
     }
 }
 

@@ -18,7 +18,8 @@ pub fn stop() {
 
 /// Like [`stop`], with a code for [`Exit::code`](crate::Exit::code). In a worker, that is the worker's exit code.
 ///
-/// Unlike `process.exit` it returns, and the process goes on.
+/// Unlike `process.exit` it returns, and the process goes on. To end that with the code, return the `Exit` from `main`.
+/// Under `block_on`, return the code from the future instead.
 #[track_caller]
 pub fn exit(code: i32) {
     let core = current::get("exit");

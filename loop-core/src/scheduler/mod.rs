@@ -15,6 +15,7 @@ mod socket;
 mod stat;
 
 pub use crate::diagnostics::observer::{Clock, Probe};
+pub use crate::signal::name::signal_byte;
 pub use crate::threads::job::Job;
 pub use crate::worker::start::WorkerStart;
 pub use checkpoint::Checkpoint;

@@ -171,11 +171,11 @@ pub enum Control<'a> {
     Kill(IoId, Signal),
     /// Signals any process: `Done`.
     KillProcess(u32, Signal),
-    /// Signals a group of processes: `Done`.
+    /// Signals a group of processes: `Bool`, which is false if it has none.
     KillGroup(u32, Signal),
     /// Collects a child that has exited: `Exited`.
     Reap(IoId),
-    /// Opens a stream of caught signals: `Io`. Each byte is a [`Signal::to_byte`].
+    /// Opens a stream of caught signals: `Io`. Each byte is a [`signal_byte`](super::signal_byte).
     OpenSignals,
     /// Starts (`true`) or stops catching a signal into that stream: `Done`.
     CatchSignal(IoId, Signal, bool),

@@ -5,7 +5,7 @@
 
 mod dispatch;
 mod listener;
-mod name;
+pub(crate) mod name;
 
 pub use listener::{Signals, listen};
 pub use name::Signal;

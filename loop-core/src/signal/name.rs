@@ -37,14 +37,14 @@ impl Signal {
         !matches!(self, Self::Kill | Self::Stop | Self::Ill | Self::Fpe | Self::Bus | Self::Segv)
     }
 
-    /// How a scheduler reports it. This is not the system's number.
-    pub fn to_byte(self) -> u8 {
-        self as u8
-    }
-
     pub(super) fn from_byte(byte: u8) -> Option<Self> {
         Self::all().nth(byte.into())
     }
+}
+
+/// How a scheduler reports a signal that it has caught. This is not the system's number.
+pub fn signal_byte(signal: Signal) -> u8 {
+    signal as u8
 }
 
 impl fmt::Display for Signal {

@@ -14,7 +14,7 @@ use std::{fmt, io};
 /// A connection that carries bytes both ways, such as a [`TcpStream`](crate::net::TcpStream).
 ///
 /// Use it through callbacks, starting with [`on_data`](Self::on_data) and [`send`](Self::send), or through the
-/// `futures-io` traits. Clones share the connection. Setting a callback replaces the previous one of its kind.
+/// `futures-io` traits. Clones share the connection, and are equal. Setting a callback replaces the previous one of its kind.
 ///
 /// A stream receives from the start, and holds the loop while it does. What no one takes waits in an inbox, and once
 /// that is past the high-water mark, receiving stops.
@@ -88,7 +88,7 @@ impl<Kind: 'static> ByteStream<Kind> {
         self.stream.set_hook(|hooks| &hooks.on_finish, Self::once(f));
     }
 
-    /// Calls `f`, in a tick, when an error has closed the stream.
+    /// Calls `f`, in a tick, when an error closes the stream. [`on_close`](Self::on_close) also gets an earlier one.
     #[track_caller]
     pub fn on_error(&self, f: impl FnOnce(&Self, io::Error) + 'static) {
         self.stream.set_hook(|hooks| &hooks.on_error, Self::once(|this| f(this, this.stream.closed_error())));
@@ -136,6 +136,9 @@ impl<Kind: 'static> ByteStream<Kind> {
     }
 
     /// Ends this side once all that is queued has been sent. The peer can still send.
+    ///
+    /// With a handle or a data callback left, the stream waits for the peer's end for as long as that takes. For a limit,
+    /// [`destroy`](Self::destroy) it from a timer.
     pub fn end(&self) {
         self.stream.end();
     }
@@ -180,6 +183,14 @@ impl<Kind> Clone for ByteStream<Kind> {
         Self::of(self.stream.clone())
     }
 }
+
+impl<Kind> PartialEq for ByteStream<Kind> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(&*self.stream, &*other.stream)
+    }
+}
+
+impl<Kind> Eq for ByteStream<Kind> {}
 
 impl<Kind> fmt::Debug for ByteStream<Kind> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

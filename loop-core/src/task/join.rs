@@ -23,7 +23,7 @@ pub fn spawn<F: Future + 'static>(future: F) -> JoinHandle<F::Output> {
     JoinHandle { owner: core.id, key, output: PhantomData }
 }
 
-/// The outcome of a task. Dropping the handle leaves the task running.
+/// The outcome of a task. Dropping the handle leaves the task running, and discards its output, an `Err` too.
 ///
 /// Awaiting it fails with a [`Panic`](crate::Panic) inside if the task panicked, with `Interrupted` if it was
 /// aborted, and with `NotConnected` if its loop has been dropped. A panic that no one awaits is uncaught.

@@ -24,6 +24,8 @@ pub(super) struct Side {
     pub(super) number: u64,
     pub(super) site: Site,
     is_closed: AtomicBool,
+    /// It posts no more, but may still receive.
+    has_ended: AtomicBool,
     pub(super) is_referenced: AtomicBool,
     /// The loop that it delivers to.
     listener: Mutex<Option<Arc<Mailbox>>>,
@@ -51,7 +53,7 @@ pub(super) fn ends<A, B>(capacity: Option<usize>, site: Site) -> (End<A, B>, End
 impl<Out, In> End<Out, In> {
     #[inline]
     pub(super) fn post(&self, message: Out) -> Result<(), PostError<Out>> {
-        if self.is_closed() {
+        if !self.can_post() {
             return Err(PostError::Closed(message));
         }
         match self.sender.try_send(message) {
@@ -73,7 +75,7 @@ impl<Out, In> End<Out, In> {
 
     /// Ready when a post would not be refused as full.
     pub(super) fn poll_room(&self, cx: &Context<'_>) -> Poll<()> {
-        let has_room = || !self.sender.is_full() || self.is_closed();
+        let has_room = || !self.sender.is_full() || !self.can_post();
         if has_room() {
             return Poll::Ready(());
         }
@@ -96,9 +98,19 @@ impl<Out, In> End<Out, In> {
         self.here.is_closed.load(SeqCst) || self.there.is_closed.load(SeqCst)
     }
 
+    pub(super) fn can_post(&self) -> bool {
+        !self.here.is_silent() && !self.there.is_closed.load(SeqCst)
+    }
+
     /// Whether no more will be taken here.
     pub(super) fn is_over(&self) -> bool {
-        self.here.is_closed.load(SeqCst) || (self.there.is_closed.load(SeqCst) && self.receiver.is_empty())
+        self.here.is_closed.load(SeqCst) || (self.there.is_silent() && self.receiver.is_empty())
+    }
+
+    pub(super) fn end(&self) {
+        self.here.has_ended.store(true, SeqCst);
+        self.there.ring();
+        self.there.wake_senders();
     }
 
     pub(super) fn close(&self) {
@@ -121,9 +133,14 @@ impl<Out, In> Drop for End<Out, In> {
 
 impl Side {
     fn new(site: Site) -> Arc<Self> {
-        let (is_closed, listener, is_rung, senders, has_senders) = Default::default();
+        let (is_closed, has_ended, listener, is_rung, senders, has_senders) = Default::default();
         let (number, is_referenced) = (next_port_number(), true.into());
-        Arc::new(Self { number, site, is_closed, is_referenced, listener, is_rung, senders, has_senders })
+        Arc::new(Self { number, site, is_closed, has_ended, is_referenced, listener, is_rung, senders, has_senders })
+    }
+
+    #[inline]
+    fn is_silent(&self) -> bool {
+        self.is_closed.load(SeqCst) || self.has_ended.load(SeqCst)
     }
 
     /// Asks the listening loop for a visit.

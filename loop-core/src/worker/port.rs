@@ -43,7 +43,7 @@ fn pair<A, B>(capacity: Option<usize>) -> (Port<A, B>, Port<B, A>) {
     (Port(Arc::new(first)), Port(Arc::new(second)))
 }
 
-/// One end of a channel. It posts `Out` and receives `In`; as a [`Stream`] it yields messages until it is closed.
+/// One end of a channel. It posts `Out` and receives `In`; as a [`Stream`] it yields messages until no more can come.
 ///
 /// It is `Send`, so it can travel in a message, along with the messages that wait in it. Any thread can post. It
 /// delivers to the loop that last listened, and holds that loop while it has a message callback or is awaited. A `Stream`
@@ -58,7 +58,7 @@ pub struct Port<Out, In = Out>(pub(super) Arc<End<Out, In>>);
 pub enum PostError<T> {
     /// The channel is bounded, and has no room.
     Full(T),
-    /// One of the ports has been closed.
+    /// This port has been ended, or one of the two has been closed.
     Closed(T),
 }
 
@@ -82,13 +82,13 @@ impl<Out: 'static, In: 'static> Port<Out, In> {
         }
     }
 
-    /// Ends when there is room for a message, or fails once the channel is closed.
+    /// Ends when there is room for a message, or fails once no more can be posted.
     #[track_caller]
     pub fn room(&self) -> Request<()> {
         let port = self.clone();
         Request::of_task(&current::get("Port::room"), async move {
             port.until_room().await;
-            if port.is_closed() { Err(closed("port")) } else { Ok(()) }
+            if port.0.can_post() { Ok(()) } else { Err(closed("port")) }
         })
     }
 
@@ -112,7 +112,8 @@ impl<Out: 'static, In: 'static> Port<Out, In> {
         Listening::attach(&core, self).set_message_callback(&core, self, Sited::new(f));
     }
 
-    /// Calls `f` in the close phase, once this port has been closed, or the other has and all its messages are taken.
+    /// Calls `f` in the close phase, once no more messages can come: this port has been closed, or the other has been
+    /// ended or closed and all its messages are taken.
     #[track_caller]
     pub fn on_close(&self, f: impl FnOnce() + 'static) {
         let core = current::get("Port::on_close");
@@ -150,7 +151,13 @@ impl<Out: 'static, In: 'static> Port<Out, In> {
         self.tell_listener(Listening::detach);
     }
 
-    /// Closes the channel. The other port still gets what was posted to it, and what waits in this one is dropped.
+    /// Posts no more, but still receives. The other port gets what was posted and then the end, and can still reply.
+    pub fn end(&self) {
+        self.0.end();
+    }
+
+    /// Closes the channel. The other port still gets what was posted to it, and what waits in this one is dropped. To get
+    /// the replies that are outstanding, use [`end`](Self::end).
     pub fn close(&self) {
         self.0.close();
         self.tell_listener(Listening::close_if_over);

@@ -12,6 +12,7 @@ fn main() {
         "copy-with-futures" => || drop(spawn(copy_with_futures())),
         "two-lines" => || drop(spawn(two_lines())),
         "flood" => flood,
+        "flood-under-block-on" => return phaseloop::block_on(async { flood() }).unwrap(),
         other => panic!("{other} is not a mode"),
     };
     assert!(phaseloop::run(main).unwrap().unfinished_tasks().is_empty());

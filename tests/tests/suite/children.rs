@@ -103,8 +103,11 @@ fn killing_a_group_reaches_a_grandchild_whose_parent_has_gone(rig: &Rig) {
         let mut command = shell("exec 3<&0; cat <&3 & exit 0");
         let child = command.stdin(Stdio::Piped).stdout(Stdio::Piped).own_process_group(true).spawn().unwrap();
         assert!(child.wait().await.unwrap().success());
-        process::kill_group(child.id(), Signal::Kill).unwrap();
+        assert!(process::kill_group(child.id(), Signal::Kill).unwrap());
         assert_eq!(read_all(child.stdout.clone().unwrap()).await, b"");
+        let alone = shell("exit 0").own_process_group(true).spawn().unwrap();
+        alone.wait().await.unwrap();
+        assert!(!process::kill_group(alone.id(), Signal::Urg).unwrap());
         // The kernel would take these for our own group, for every process, and for one process.
         for id in [0, 1, u32::MAX] {
             assert_eq!(process::kill_group(id, Signal::Urg).unwrap_err().kind(), ErrorKind::InvalidInput);

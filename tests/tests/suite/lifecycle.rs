@@ -5,6 +5,7 @@ use phaseloop::{
 };
 use phaseloop_tests::{Rig, apply, every_backend, ms};
 use std::io::ErrorKind;
+use std::process::{ExitCode, Termination};
 
 #[apply(every_backend)]
 fn overdue_timers_run_before_the_first_turn(rig: &Rig) {
@@ -170,6 +171,26 @@ fn block_on_fails_if_it_is_stopped(rig: &Rig) {
     };
     assert!(event_loop.block_on(main).unwrap_err().to_string().contains("stopped before the future finished"));
     assert!(event_loop.run(|| ()).unwrap().unfinished_tasks().is_empty());
+}
+
+#[apply(every_backend)]
+fn the_code_of_exit_reaches_the_caller(rig: &Rig) {
+    assert_eq!(rig.run(|| phaseloop::exit(3)).report(), ExitCode::from(3));
+    assert_eq!(rig.run(|| ()).report(), ExitCode::SUCCESS);
+    let main = async { (phaseloop::exit(3), std::future::pending::<()>().await) };
+    assert!(rig.build().block_on(main).unwrap_err().to_string().ends_with("with code 3"));
+}
+
+#[apply(every_backend)]
+fn an_error_of_main_stops_the_run(rig: &Rig) {
+    let (log, event_loop) = (rig.log, rig.build());
+    let failed = event_loop.try_run(|| {
+        next_tick(log.says("tick"));
+        Err(std::io::Error::other("no port"))
+    });
+    log.say(failed.unwrap_err());
+    assert!(!event_loop.try_run(|| Ok(())).unwrap().was_stopped());
+    log.expect(&["no port", "tick"]);
 }
 
 #[apply(every_backend)]

@@ -206,3 +206,19 @@ fn a_cancelled_recv_lets_the_loop_end_and_leaves_other_waiters_waiting(rig: &Rig
     event_loop.block_on(main).unwrap();
     assert_eq!(event_loop.run(|| ()).unwrap().unfinished_tasks(), []);
 }
+
+#[apply(every_backend)]
+fn ending_a_port_wakes_those_who_wait_at_either_end(rig: &Rig) {
+    rig.block_on(async {
+        let (port, peer) = bounded::<u8, u8>(1).unwrap();
+        port.post(1).unwrap();
+        let (room, ()) = futures::join!(port.room(), immediate().map(|()| port.end()));
+        assert_eq!(room.unwrap_err().kind(), ErrorKind::NotConnected);
+        assert_eq!([peer.recv().await, peer.recv().await], [Some(1), None]);
+
+        peer.post(2).unwrap();
+        assert_eq!(port.recv().await, Some(2));
+        assert_eq!(futures::join!(port.recv(), immediate().map(|()| peer.end())).0, None);
+        assert!(!port.is_closed());
+    });
+}

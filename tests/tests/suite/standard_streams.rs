@@ -68,11 +68,19 @@ fn output_that_is_not_read_holds_the_program_but_does_not_block_it(rig: &Rig) {
 }
 
 #[apply(named_backends)]
+fn block_on_writes_what_is_queued_before_it_returns(rig: &Rig) {
+    let output = program(rig, "flood-under-block-on").output().unwrap();
+    assert!(output.status.success() && output.stdout == pattern(4 << 20));
+}
+
+#[apply(named_backends)]
 fn output_whose_reader_goes_away_is_an_error(rig: &Rig) {
-    let mut process = program(rig, "flood").spawn().unwrap();
-    let mut errors = BufReader::new(process.stderr.take().unwrap()).lines().map(Result::unwrap);
-    assert_eq!(errors.next().unwrap(), "timer");
-    drop(process.stdout.take());
-    assert_eq!(errors.collect::<Vec<_>>(), ["BrokenPipe"]);
-    assert!(process.wait().unwrap().success());
+    for mode in ["flood", "flood-under-block-on"] {
+        let mut process = program(rig, mode).spawn().unwrap();
+        let mut errors = BufReader::new(process.stderr.take().unwrap()).lines().map(Result::unwrap);
+        assert_eq!(errors.next().unwrap(), "timer");
+        drop(process.stdout.take());
+        assert_eq!(errors.collect::<Vec<_>>(), ["BrokenPipe"]);
+        assert!(process.wait().unwrap().success());
+    }
 }

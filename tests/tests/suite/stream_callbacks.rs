@@ -408,3 +408,11 @@ fn connecting_and_closing_reach_the_peer_at_the_call(rig: &Rig) {
         assert_eq!(peer.read(&mut [0]).unwrap(), 0);
     });
 }
+
+#[apply(every_backend)]
+fn a_stream_equals_only_its_clones(rig: &Rig) {
+    rig.block_on(async {
+        let (client, server) = pair().await;
+        assert!(client == client.clone() && client != server);
+    });
+}

@@ -164,3 +164,24 @@ fn a_bounded_worker_waits_for_a_slow_parent(rig: &Rig) {
         }
     });
 }
+
+#[apply(every_backend)]
+fn a_worker_whose_port_is_ended_answers_all_and_exits(rig: &Rig) {
+    let by_callback = |parent: Port<u32>| parent.on_message(|parent, number| parent.post(2 * number).unwrap());
+    let by_task = |parent: Port<u32>| {
+        spawn(async move {
+            let sum = parent.clone().fold(0, async |sum, number| sum + number).await;
+            parent.post(2 * sum).unwrap();
+        });
+    };
+    rig.block_on(async {
+        for (worker, replies) in [(Worker::spawn(by_callback), 100), (Worker::spawn(by_task), 1)] {
+            (1..=100).for_each(|number| worker.port().post(number).unwrap());
+            worker.port().end();
+            assert_eq!(worker.port().post(0), Err(PostError::Closed(0)));
+            let received: Vec<u32> = worker.port().clone().collect().await;
+            assert_eq!((received.len(), received.iter().sum()), (replies, 10_100));
+            assert_eq!(worker.join().await.unwrap(), 0);
+        }
+    });
+}
