@@ -7,7 +7,7 @@ use futures::future::{Either, FutureExt, LocalBoxFuture, Shared, select};
 use futures::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt};
 use phaseloop::net::{TcpListener, TcpStream};
 use phaseloop::signal::{self, Signal};
-use phaseloop::{Loop, set_timeout, sleep, spawn};
+use phaseloop::{set_timeout, sleep, spawn};
 use std::io;
 use std::time::Duration;
 
@@ -21,9 +21,7 @@ type Shutdown = Shared<LocalBoxFuture<'static, ()>>;
 
 fn main() -> std::process::ExitCode {
     support::report(support::port().and_then(|port| {
-        let event_loop = Loop::new()?;
-        event_loop.block_on(async { start(port) })??;
-        let exit = event_loop.run(|| ())?;
+        let exit = phaseloop::try_run(|| start(port))?;
         println!("exiting with {} clients unanswered", exit.unfinished_tasks().len());
         Ok(())
     }))
