@@ -15,7 +15,7 @@ mod terminal;
 
 pub use log::Log;
 pub use macro_rules_attribute::apply;
-pub use process::{open_descriptors, threads, wait_until};
+pub use process::{open_descriptors, ring_workers, threads, wait_until};
 pub use property::check_property;
 pub use rig::{Rig, Variant, in_own_process, own_process_status, say, say_skipped, setting};
 pub use server::Server;

@@ -12,6 +12,11 @@ pub fn threads() -> usize {
     std::fs::read_dir("/proc/self/task").unwrap().count()
 }
 
+pub fn ring_workers() -> usize {
+    let names = std::fs::read_dir("/proc/self/task").unwrap().flatten().map(|task| task.path().join("comm"));
+    names.flat_map(std::fs::read_to_string).filter(|name| name.starts_with("iou-wrk")).count()
+}
+
 /// For what a thread that is on its way out holds a moment longer.
 #[track_caller]
 pub fn wait_until(condition: impl Fn() -> bool) {

@@ -12,7 +12,7 @@ mod traffic;
 use futures::future::join_all;
 use phaseloop::{Instant, now, spawn};
 use phaseloop_tests::{
-    Rig, apply, in_own_process, named_backends, open_descriptors, say, setting, threads, wait_until,
+    Rig, apply, in_own_process, named_backends, open_descriptors, ring_workers, say, setting, threads, wait_until,
 };
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use std::cell::RefCell;
@@ -67,7 +67,9 @@ fn nothing_is_lost_and_all_is_given_back(rig: &Rig) {
             at_rest.push(heap::bytes() - before.2);
         }
         drop(event_loop);
-        wait_until(|| (open_descriptors(), threads()) == (before.0, before.1));
+        wait_until(|| open_descriptors() == before.0);
+        // Older kernels keep io_uring's last worker for as long as the thread that had the ring.
+        wait_until(|| threads() - ring_workers().min(1) == before.1);
         let left = heap::bytes().saturating_sub(before.2);
 
         say(format_args!("{:?}", tally.0.borrow()));

@@ -3,7 +3,7 @@
 use futures::{AsyncReadExt, AsyncWriteExt};
 use phaseloop::os::unix::{Descriptor, UnixStream, Watch};
 use phaseloop::stream::PipeStream;
-use phaseloop::{current_turn, set_timeout, sleep, timeout};
+use phaseloop::{current_turn, immediate, set_timeout, sleep, timeout};
 use phaseloop_tests::net::read_all;
 use phaseloop_tests::{Rig, apply, ms, pattern, real_backends, shared, terminal};
 use std::fs::File;
@@ -13,7 +13,10 @@ use std::os::unix::net;
 use std::thread;
 
 async fn assert_loop_sleeps() {
-    sleep(ms(5)).await;
+    // Filling a pipe and its reader's buffer takes some turns, however slow the machine is.
+    for _ in 0..100 {
+        immediate().await;
+    }
     let turn = current_turn();
     sleep(ms(20)).await;
     assert!(current_turn() - turn <= 3, "the loop spins");
