@@ -12,6 +12,7 @@ pub fn threads() -> usize {
     std::fs::read_dir("/proc/self/task").unwrap().count()
 }
 
+/// The threads that the kernel has started for io_uring.
 pub fn ring_workers() -> usize {
     let names = std::fs::read_dir("/proc/self/task").unwrap().flatten().map(|task| task.path().join("comm"));
     names.flat_map(std::fs::read_to_string).filter(|name| name.starts_with("iou-wrk")).count()
