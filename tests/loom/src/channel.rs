@@ -1,8 +1,10 @@
-//! crossbeam's channel, as one queue under one lock.
+//! crossbeam's channel, as one queue under one lock. Its length is read without the lock, which would stand in for a
+//! missing fence.
 
 pub use crossbeam_channel::TrySendError;
 
 use crossbeam_channel::{RecvError, SendError, TryRecvError};
+use loom::sync::atomic::{AtomicUsize, Ordering};
 use loom::sync::{Condvar, Mutex};
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -14,6 +16,7 @@ struct Shared<T> {
     /// The messages, and whether the sender is still there.
     state: Mutex<(VecDeque<T>, bool)>,
     changes: Condvar,
+    len: AtomicUsize,
     capacity: usize,
 }
 
@@ -22,13 +25,20 @@ pub fn unbounded<T>() -> (Sender<T>, Receiver<T>) {
 }
 
 pub fn bounded<T>(capacity: usize) -> (Sender<T>, Receiver<T>) {
-    let shared = Arc::new(Shared { state: Mutex::new((VecDeque::new(), true)), changes: Condvar::new(), capacity });
+    let state = Mutex::new((VecDeque::new(), true));
+    let shared = Arc::new(Shared { state, changes: Condvar::new(), len: AtomicUsize::new(0), capacity });
     (Sender(shared.clone()), Receiver(shared))
 }
 
 impl<T> Shared<T> {
     fn len(&self) -> usize {
-        self.state.lock().unwrap().0.len()
+        self.len.load(Ordering::Acquire)
+    }
+
+    fn pop(&self, messages: &mut VecDeque<T>) -> Option<T> {
+        let message = messages.pop_front()?;
+        self.len.store(messages.len(), Ordering::Release);
+        Some(message)
     }
 }
 
@@ -40,6 +50,7 @@ impl<T> Sender<T> {
             return Err(TrySendError::Full(message));
         }
         messages.push_back(message);
+        self.0.len.store(messages.len(), Ordering::Release);
         self.0.changes.notify_one();
         Ok(())
     }
@@ -67,7 +78,7 @@ impl<T> Drop for Sender<T> {
 
 impl<T> Receiver<T> {
     pub fn try_recv(&self) -> Result<T, TryRecvError> {
-        self.0.state.lock().unwrap().0.pop_front().ok_or(TryRecvError::Empty)
+        self.0.pop(&mut self.0.state.lock().unwrap().0).ok_or(TryRecvError::Empty)
     }
 
     pub fn try_iter(&self) -> impl Iterator<Item = T> {
@@ -79,7 +90,7 @@ impl<T> Receiver<T> {
         while state.0.is_empty() && state.1 {
             state = self.0.changes.wait(state).unwrap();
         }
-        state.0.pop_front().ok_or(RecvError)
+        self.0.pop(&mut state.0).ok_or(RecvError)
     }
 
     pub fn len(&self) -> usize {
