@@ -2,6 +2,7 @@
 
 use crate::{invalid, signals, uninterrupted};
 use command_fds::{CommandFdExt, FdMapping};
+use nix::sys::signal::{SIGPIPE, SigHandler, SigSet};
 use phaseloop_core::process::{ExitStatus, Stdio};
 use phaseloop_core::scheduler::Program;
 use phaseloop_core::signal::Signal;
@@ -136,5 +137,26 @@ fn command(program: &Program) -> io::Result<process::Command> {
     if let Some(gid) = program.gid {
         command.gid(gid);
     }
+    clear_signals(&mut command)?;
     Ok(command)
+}
+
+/// A signal that is ignored or blocked stays so across `exec`, and `kill` could not end the child with it.
+#[expect(unsafe_code)]
+fn clear_signals(command: &mut process::Command) -> io::Result<()> {
+    let is_ignored = |signal| signals::disposition(signal as i32).is_ok_and(|handler| handler == libc::SIG_IGN);
+    // std sees to `SIGPIPE`, which it ignores itself.
+    let ignored: SigSet = SigSet::all().iter().filter(|&signal| signal != SIGPIPE && is_ignored(signal)).collect();
+    // A hook makes std fork, which is slower.
+    if ignored.iter().chain(&SigSet::thread_get_mask()?).next().is_none() {
+        return Ok(());
+    }
+    // SAFETY: the hook installs no handler, allocates nothing, and makes only async-signal-safe calls.
+    unsafe {
+        command.pre_exec(move || {
+            ignored.iter().try_for_each(|ignored| nix::sys::signal::signal(ignored, SigHandler::SigDfl).map(drop))?;
+            Ok(SigSet::empty().thread_set_mask()?)
+        });
+    }
+    Ok(())
 }

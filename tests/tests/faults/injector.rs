@@ -2,6 +2,7 @@
 
 use crate::CALLS;
 use crate::chores::Chore;
+use nix::sys::signal::{SIGBUS, SIGPIPE, SIGSEGV, SigSet};
 use phaseloop_tests::Rig;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
@@ -32,6 +33,16 @@ pub(crate) struct Trial {
     pub(crate) result: io::Result<()>,
     pub(crate) has_struck: bool,
     pub(crate) counts: HashMap<i64, usize>,
+}
+
+/// With a signal ignored or blocked, as in a background job, a child is started by `fork`. That holds the allocator's
+/// locks while it waits for our answer.
+pub(crate) fn avoid_fork() {
+    for signal in SigSet::all().iter().filter(|signal| ![SIGPIPE, SIGSEGV, SIGBUS].contains(signal)) {
+        // SAFETY: this installs no handler.
+        unsafe { libc::signal(signal as i32, libc::SIG_DFL) };
+    }
+    SigSet::empty().thread_set_mask().unwrap();
 }
 
 /// Returns when all threads that the chore has started have ended, and its children have been reaped.

@@ -84,6 +84,7 @@ fn sweep(rig: &Rig, chore: &Chore, errno: i32) -> (usize, usize) {
 
 fn sweep_all(rig: &Rig, errno: i32) {
     in_own_process(&[], || {
+        injector::avoid_fork();
         let counts = CHORES.iter().map(|chore| sweep(rig, chore, errno));
         let (struck, survived) = counts.fold((0, 0), |sum, counts| (sum.0 + counts.0, sum.1 + counts.1));
         assert!(struck > 0);

@@ -1,8 +1,10 @@
-//! Children are reaped, and only ours.
+//! What children have to do with the whole process: only ours are reaped, and none takes on its signal settings.
 
 use crate::fail;
 use futures::future::try_join_all;
+use nix::sys::signal::{SIGTERM, SigSet};
 use phaseloop::process::{Command, ExitStatus, Stdio};
+use phaseloop::signal::Signal;
 use phaseloop::sleep;
 use phaseloop_tests::{Rig, apply, in_own_process, ms, real_backends};
 use std::sync::Arc;
@@ -51,5 +53,35 @@ fn that_holds_without_pidfds_too(rig: &Rig) {
     in_own_process(&[], || {
         fail(&[libc::SYS_pidfd_open], libc::ENOSYS);
         a_hundred_exit_together(rig);
+    });
+}
+
+/// The signal is sent before the input ends, so a child that does not hear it exits with 0.
+fn assert_ends_a_child(rig: &Rig, signal: Signal) {
+    let status = rig.block_on(async {
+        let mut child = Command::new("cat").stdin(Stdio::Piped).spawn().unwrap();
+        child.kill(signal).unwrap();
+        child.stdin = None;
+        child.wait().await.unwrap()
+    });
+    assert_eq!(status, ExitStatus::Signal(signal));
+}
+
+#[apply(real_backends)]
+fn a_child_hears_a_signal_that_we_ignore(rig: &Rig) {
+    in_own_process(&[], || {
+        // SAFETY: this installs no handler.
+        unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
+        assert_ends_a_child(rig, Signal::Hup);
+        signal_hook::low_level::raise(libc::SIGHUP).unwrap();
+    });
+}
+
+#[apply(real_backends)]
+fn a_child_hears_a_signal_that_we_block(rig: &Rig) {
+    in_own_process(&[], || {
+        SigSet::from(SIGTERM).thread_block().unwrap();
+        assert_ends_a_child(rig, Signal::Term);
+        assert!(SigSet::thread_get_mask().unwrap().contains(SIGTERM));
     });
 }
