@@ -11,9 +11,6 @@ use std::time::Duration;
 use std::{env, fmt, fs, thread};
 use tempfile::TempDir;
 
-/// A script that takes this long has hung.
-const TIME_LIMIT: Duration = Duration::from_secs(60);
-
 /// For a test to which the backend makes no difference.
 pub(crate) const ANY_BACKEND: &str = if cfg!(target_os = "linux") { "epoll" } else { "kqueue" };
 
@@ -72,7 +69,8 @@ pub(crate) fn run(command: &mut Command) -> Ran {
 
 /// Lets `talk` use the child's streams, and collects what is left in them. A child that hangs is killed.
 pub(crate) fn converse(command: &mut Command, talk: impl FnOnce(&mut Child)) -> Ran {
-    within(TIME_LIMIT, command, talk).unwrap_or_else(|| panic!("{command:?} hangs"))
+    let seconds = env::var("PHASELOOP_TEST_SECONDS").map_or(60, |seconds| seconds.parse().unwrap());
+    within(Duration::from_secs(seconds), command, talk).unwrap_or_else(|| panic!("{command:?} hangs"))
 }
 
 pub(crate) fn within(limit: Duration, command: &mut Command, talk: impl FnOnce(&mut Child)) -> Option<Ran> {
