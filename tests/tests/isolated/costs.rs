@@ -50,6 +50,9 @@ fn an_idle_turn_makes_no_system_call(rig: &Rig) {
         let main = async {
             let ((listener, _), _connection) = (listen(), pair().await);
             listener.on_connection(|_, _| ());
+            // There is a poll between two immediates, which submits all that. A timer may come due before one.
+            immediate().await;
+            immediate().await;
             sleep(ms(10)).await;
             fail(&[libc::SYS_io_uring_enter], libc::EIO);
             for _ in 0..1000 {
