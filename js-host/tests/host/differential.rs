@@ -1,19 +1,15 @@
 //! Generated scripts, on Node 24 and on the host.
 
 use crate::program::{Program, programs};
-use crate::rig::{Ran, host_on, is_available, run, skip, within};
+use crate::rig::{Ran, host_on, is_available, run, setting, skip, within};
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 use std::process::{Command, Stdio};
 use std::time::Duration;
-use std::{env, fs, thread};
+use std::{fs, thread};
 
 /// The scripts spend much of their time asleep.
 const THREADS: u32 = 6;
-
-fn setting(name: &str, default: u32) -> u32 {
-    env::var(name).map_or(default, |value| value.parse().expect(name))
-}
 
 #[test]
 fn the_host_agrees_with_node_on_each_backend() {

@@ -63,14 +63,18 @@ pub(crate) struct Ran {
     pub(crate) status: i32,
 }
 
+pub(crate) fn setting(variable: &str, default: u32) -> u32 {
+    env::var(variable).map_or(default, |value| value.parse().expect(variable))
+}
+
 pub(crate) fn run(command: &mut Command) -> Ran {
     converse(command, |_| ())
 }
 
 /// Lets `talk` use the child's streams, and collects what is left in them. A child that hangs is killed.
 pub(crate) fn converse(command: &mut Command, talk: impl FnOnce(&mut Child)) -> Ran {
-    let seconds = env::var("PHASELOOP_TEST_SECONDS").map_or(60, |seconds| seconds.parse().unwrap());
-    within(Duration::from_secs(seconds), command, talk).unwrap_or_else(|| panic!("{command:?} hangs"))
+    let limit = Duration::from_secs(setting("PHASELOOP_TEST_SECONDS", 60).into());
+    within(limit, command, talk).unwrap_or_else(|| panic!("{command:?} hangs"))
 }
 
 pub(crate) fn within(limit: Duration, command: &mut Command, talk: impl FnOnce(&mut Child)) -> Option<Ran> {

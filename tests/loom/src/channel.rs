@@ -1,5 +1,5 @@
-//! crossbeam's channel, as one queue under one lock. Its length is read without the lock, which would stand in for a
-//! missing fence.
+//! crossbeam's channel, as one queue under one lock. Its length is read without the lock, since taking the lock
+//! would order memory and so hide a missing fence.
 
 pub use crossbeam_channel::TrySendError;
 
