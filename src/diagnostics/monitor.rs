@@ -137,7 +137,7 @@ impl Observer for Monitor {
     }
 
     fn end(&self, was_busy: bool) {
-        self.watch(|watchdog| watchdog.pulse.beat());
+        self.watch(|watchdog| watchdog.pulse.end(was_busy));
         self.measure(|meter| _ = was_busy.then(|| meter.count_callback()));
         self.trace(|timeline, now| timeline.end(was_busy, now));
     }

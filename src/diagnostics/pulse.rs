@@ -21,6 +21,8 @@ pub(super) struct Pulse {
     beat: AtomicU64,
     drain: AtomicU64,
     site: AtomicCell<Site>,
+    /// The site that was last given by `relabel`, or that an engine job has since ended with.
+    known_site: AtomicCell<Option<Site>>,
     activity: AtomicCell<Activity>,
     phase: AtomicCell<Phase>,
     call: Mutex<Option<BlockingCall>>,
@@ -31,6 +33,7 @@ pub(super) struct Sample {
     pub(super) beat: u64,
     pub(super) drain: Option<u64>,
     pub(super) site: Site,
+    known_site: Option<Site>,
     pub(super) activity: Activity,
     pub(super) phase: Phase,
     pub(super) call: Option<BlockingCall>,
@@ -40,6 +43,13 @@ impl Sample {
     pub(super) fn is_running(&self) -> bool {
         self.beat % 2 == 1
     }
+
+    /// As it counts for a drain. An engine job has the engine's site until it is given its own, which in a chain of
+    /// short jobs is much of the time. Until then it counts for the job before it.
+    pub(super) fn of_drain(self) -> Self {
+        let known_site = self.known_site.filter(|_| self.activity == Activity::EngineJob);
+        Self { site: known_site.unwrap_or(self.site), ..self }
+    }
 }
 
 impl Pulse {
@@ -48,6 +58,7 @@ impl Pulse {
             beat: 0.into(),
             drain: NO_DRAIN.into(),
             site: Site::caller().into(),
+            known_site: None.into(),
             activity: Activity::Callback.into(),
             phase: Phase::Main.into(),
             call: None.into(),
@@ -69,13 +80,22 @@ impl Pulse {
     }
 
     #[inline]
-    pub(super) fn beat(&self) {
+    pub(super) fn end(&self, was_busy: bool) {
+        if was_busy && self.activity.load() == Activity::EngineJob {
+            self.known_site.store(Some(self.site.load()));
+        }
+        self.beat();
+    }
+
+    #[inline]
+    fn beat(&self) {
         self.beat.store(self.beat.load(Relaxed) + 1, Release);
     }
 
     #[inline]
     pub(super) fn relabel(&self, site: Site) {
         self.site.store(site);
+        self.known_site.store(Some(site));
     }
 
     #[inline]
@@ -107,6 +127,7 @@ impl Pulse {
             beat: self.beat.load(Acquire),
             drain: Some(self.drain.load(Relaxed)).filter(|&drain| drain != NO_DRAIN),
             site: self.site.load(),
+            known_site: self.known_site.load(),
             activity: self.activity.load(),
             phase: self.phase.load(),
             call: lock(&self.call).clone(),

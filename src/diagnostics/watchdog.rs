@@ -116,6 +116,7 @@ impl Watch {
         let sample = self.pulse.sample();
         let (callback, drain) = (self.callback.take(), self.drain.take());
         self.callback = self.follow(callback, sample.is_running().then_some(sample.beat), &sample);
+        let sample = sample.of_drain();
         self.drain = self.follow(drain, sample.drain, &sample);
 
         if let Some(callback) = &mut self.callback

@@ -1,9 +1,12 @@
 //! Reports of a loop that is blocked or starved. A stall here lasts until it has been reported.
 
-use phaseloop::diagnostics::{Activity, Diagnostics, HolderKind, Report, blocking_call};
-use phaseloop::{Loop, Phase, Worker, fs, next_tick, queue_microtask, set_immediate, set_interval, set_timeout, spawn};
+use phaseloop::diagnostics::{Activity, Diagnostics, HolderKind, Report, Site, blocking_call};
+use phaseloop::{
+    Engine, Loop, Phase, Worker, embed, fs, next_tick, queue_microtask, set_immediate, set_interval, set_timeout, spawn,
+};
 use phaseloop_tests::net::pair;
 use phaseloop_tests::{Rig, apply, every_backend, ms, real_backends, shared};
+use std::cell::Cell;
 use std::sync::{Arc, Mutex};
 use std::thread::sleep;
 
@@ -27,6 +30,13 @@ impl Reports {
             _ => false,
         };
         self.0.lock().unwrap().iter().filter(is_about).cloned().collect()
+    }
+
+    fn starver(&self) -> Option<Site> {
+        self.0.lock().unwrap().iter().find_map(|report| match report {
+            Report::Starved(stall, _) => Some(stall.site),
+            _ => None,
+        })
     }
 
     /// A closure that blocks until its line has been reported.
@@ -126,6 +136,33 @@ fn a_recursive_tick_is_named_with_what_waits_and_the_order_is_kept(rig: &Rig) {
     assert_eq!(Vec::from_iter(waiting.iter().map(|it| (it.kind, it.site.line()))), [(HolderKind::Timer, timer_line)]);
     assert!(starved.to_string().contains("set_immediate"));
     assert!(about.iter().any(|report| matches!(report, Report::Recovered(_))));
+}
+
+#[apply(real_backends)]
+fn a_chain_of_engine_jobs_is_named_however_late_each_is_given_its_site(rig: &Rig) {
+    /// Its first job has a site, and the others have `site`.
+    struct Chain {
+        reports: Reports,
+        first: Cell<Option<Site>>,
+        site: Option<Site>,
+    }
+
+    impl Engine for Chain {
+        fn run_job(&self) -> bool {
+            sleep(ms(1));
+            self.first.take().or(self.site).into_iter().for_each(embed::set_running_site);
+            self.reports.starver().is_none()
+        }
+    }
+
+    let in_script = |line| Site::in_script("a.js", line, 1, None);
+    for site in [Some(in_script(2)), None] {
+        let (event_loop, reports) = Reports::watch(rig, 200);
+        let chain = Chain { reports: reports.clone(), first: Some(in_script(1)).into(), site };
+        let engines_line = line!() + 1;
+        event_loop.run(|| embed::set_engine(chain)).unwrap();
+        assert_eq!(reports.starver().unwrap().line(), site.map_or(engines_line, Site::line));
+    }
 }
 
 #[apply(real_backends)]
