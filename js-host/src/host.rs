@@ -189,8 +189,11 @@ pub(crate) fn look_up(ctx: &Ctx<'_>) -> bool {
             diagnose::request_stack(std::thread::current().id(), true);
         }
         if host.jobs_at_site.get() > LONG_CHAIN {
-            host.jobs_at_site.set(0);
-            found_script("blameCaller");
+            // Taken first, since the engine may look up again from inside the hook.
+            let jobs = host.jobs_at_site.take();
+            if !found_script("blameCaller") {
+                host.jobs_at_site.set(jobs);
+            }
         }
     }
     embed::is_stopping()

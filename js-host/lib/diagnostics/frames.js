@@ -52,22 +52,25 @@ function caller() {
   return at < 0 ? undefined : { site: siteOf(frames[at]), call: frames[at - 1]?.getFunctionName() || 'callback' };
 }
 
-let attempts = 0;
+let jitter = 1;
 
 /**
- * The engine looks up after a fixed number of steps, which in a chain of jobs can fall between two of them every time.
+ * The engine looks up every 10,000 steps, and in a chain of jobs most steps fall between two jobs. This uses up most of
+ * the steps until the next look. Their number varies, so as not to keep time with the chain.
  * @type {() => void}
  */
-function shiftInterrupts() {
-  new Uint8Array(attempts++ % 7).forEach(Math.abs);
+function lookAgainSoon() {
+  // Math.random is the script's, and seeded in a simulation.
+  jitter = (jitter * 75) % 65537;
+  new Uint8Array(9200 + (jitter % 256)).forEach(Math.abs);
 }
 
 /** @type {() => boolean} */
 function printStack() {
-  shiftInterrupts();
   const frames = callSites().filter(isOfScript).slice(0, 8);
   if (frames.length > 0) native.printStack(frames.map((frame) => siteOf(frame).handle));
+  else lookAgainSoon();
   return frames.length > 0;
 }
 
-module.exports = { caller, printStack, shiftInterrupts, siteAt };
+module.exports = { caller, lookAgainSoon, printStack, siteAt };

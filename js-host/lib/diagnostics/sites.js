@@ -3,7 +3,7 @@
 const followers = require('../internal/followers');
 const thread = require('../internal/thread');
 const native = require('../native');
-const { caller, shiftInterrupts, siteAt } = require('./frames');
+const { caller, lookAgainSoon, siteAt } = require('./frames');
 
 /** @typedef {{ site: import('./frames').Site, call: string }} Origin */
 
@@ -108,9 +108,9 @@ const runMain = (main) => runFrom(running, true, main);
 
 /** @type {() => boolean} */
 function blameCaller() {
-  shiftInterrupts();
   const found = caller();
   if (found) setRunningSite(found.site.handle);
+  else lookAgainSoon();
   return Boolean(found);
 }
 

@@ -5,12 +5,32 @@ use nix::sys::signal::{SIGINT, kill};
 use nix::unistd::Pid;
 use serde_json::Value;
 use std::io::Read;
+use std::process::{Child, Stdio};
 
 on_each_backend!(an_endless_loop_is_named, endless_chains_are_named, a_forgotten_interval_is_named_on_ctrl_c);
 
+/// Standard error, up to `cue` or its end.
+fn read_until(child: &mut Child, cue: &str) -> String {
+    let (mut seen, mut byte) = (Vec::new(), [0]);
+    while !seen.ends_with(cue.as_bytes()) && child.stderr.as_mut().unwrap().read(&mut byte).unwrap() > 0 {
+        seen.push(byte[0]);
+    }
+    String::from_utf8(seen).unwrap()
+}
+
+/// For a script that never ends. Its standard input stays open and empty.
+fn diagnosed_until(source: &str, cue: &str) -> String {
+    let ((dir, _), mut seen) = (save("a.js", source), String::new());
+    converse(host().current_dir(&dir).args(["--diagnose", "a.js"]).stdin(Stdio::piped()), |child| {
+        seen = read_until(child, cue);
+        child.kill().unwrap();
+    });
+    seen
+}
+
 /// Presses Ctrl-C once standard error has shown `cue`.
 fn interrupted(backend: &str, name: &str, source: &str, cue: &str) -> Ran {
-    let ((dir, _), mut early) = (save(name, source), Vec::new());
+    let ((dir, _), mut early) = (save(name, source), String::new());
     let mut command = host();
     // An `await` is found by sampling, which takes longer on a busy machine.
     command
@@ -18,13 +38,10 @@ fn interrupted(backend: &str, name: &str, source: &str, cue: &str) -> Ran {
         .current_dir(&dir)
         .args([if source.contains("await") { "--diagnose=1s" } else { "--diagnose" }, name]);
     let ran = converse(&mut command, |child| {
-        let mut byte = [0];
-        while !early.ends_with(cue.as_bytes()) && child.stderr.as_mut().unwrap().read(&mut byte).unwrap() > 0 {
-            early.push(byte[0]);
-        }
+        early = read_until(child, cue);
         kill(Pid::from_raw(child.id() as i32), SIGINT).unwrap();
     });
-    let stderr = String::from_utf8(early).unwrap() + &ran.stderr;
+    let stderr = early + &ran.stderr;
     assert!(ran.status == 130 && stderr.contains(cue), "{stderr}");
     Ran { stderr, ..ran }
 }
@@ -93,18 +110,24 @@ fn a_call_that_blocks_a_listener_is_named() {
                }});
              }}).listen(0, '127.0.0.1', () => net.connect(server.address().port, '127.0.0.1').end('x'));"
         );
-        let ((dir, _), mut seen) = (save("a.js", source), Vec::new());
         let expected =
             format!("by the callback from a.js:3\n      | peer.on('data', () => {{\n  in {name}, called at a.js:4\n");
-        let mut command = host();
-        converse(command.current_dir(&dir).args(["--diagnose", "a.js"]).stdin(std::process::Stdio::piped()), |child| {
-            let mut byte = [0];
-            while !seen.ends_with(expected.as_bytes()) && child.stderr.as_mut().unwrap().read(&mut byte).unwrap() > 0 {
-                seen.push(byte[0]);
-            }
-            child.kill().unwrap();
-        });
-        assert!(seen.ends_with(expected.as_bytes()), "{}", String::from_utf8_lossy(&seen));
+        let seen = diagnosed_until(&source, &expected);
+        assert!(seen.ends_with(&expected), "{seen}");
+    }
+}
+
+#[test]
+fn the_line_of_an_await_is_soon_found_wherever_the_engines_count_of_steps_stands() {
+    for steps in 0..8 {
+        let source = format!(
+            "const fs = require('fs'); new Uint8Array({steps}).forEach(Math.abs);
+async function chain() {{ for (let i = 0; i < 15000; i++) await null; fs.readFileSync(0); }}
+chain();"
+        );
+        let seen = diagnosed_until(&source, "in readFileSync");
+        let (_, report) = seen.rsplit_once("BLOCKED").expect(&seen);
+        assert!(report.contains("by the promise job from a.js:2\n"), "{seen}");
     }
 }
 
