@@ -1,7 +1,9 @@
 //! Choosing a backend.
 
-use phaseloop_core::scheduler::PhaseScheduler;
+use phaseloop_core::internal::with_context;
+use phaseloop_core::os_error_code;
 use phaseloop_pool::PoolSizes;
+use phaseloop_scheduler::PhaseScheduler;
 use std::str::FromStr;
 use std::{env, fmt, io};
 
@@ -17,7 +19,8 @@ const CANDIDATES: [Backend; 3] = [Backend::IoUring, Backend::Epoll, Backend::Kqu
 #[non_exhaustive]
 pub enum Backend {
     /// The one that the environment variable `PHASELOOP_BACKEND` names. Without that, the first of io_uring, epoll and
-    /// kqueue that starts; [`Loop::passed_over`](crate::Loop::passed_over) tells why the others did not.
+    /// kqueue that starts; [`Loop::passed_over`](crate::Loop::passed_over) tells why the others did not. It takes
+    /// io_uring only on Linux 6.15 or later, since on older kernels an idle ring can count as waiting for a disk.
     #[default]
     Auto,
     /// io_uring, on Linux 6.1 or later.
@@ -57,12 +60,21 @@ impl Backend {
             (Self::Auto, None) => first_that_starts(sizes),
             (Self::Auto, Some(name)) => {
                 let named = name.to_string_lossy().parse().and_then(|backend: Self| backend.choose(sizes));
-                named.map_err(|error| io::Error::new(error.kind(), format!("{VARIABLE}: {error}")))
+                named.map_err(|error| with_context(VARIABLE.into(), error))
             }
             (backend, _) => backend
                 .start(sizes)
                 .map(Choice::from)
-                .map_err(|reason| io::Error::new(reason.kind(), PassedOver { backend, reason }.to_string())),
+                .map_err(|reason| with_context(format!("the {backend} backend is not available"), reason)),
+        }
+    }
+
+    /// A backend that no one has asked for must not be noticed. Leaving the other features out is asking.
+    fn start_unasked(self, sizes: PoolSizes) -> io::Result<Box<dyn PhaseScheduler>> {
+        match self {
+            #[cfg(all(feature = "iouring", any(feature = "epoll", feature = "kqueue"), target_os = "linux"))]
+            Self::IoUring => phaseloop_iouring::scheduler_if_faultless(sizes, phaseloop_iouring::RingSizes::default()),
+            _ => self.start(sizes),
         }
     }
 
@@ -90,13 +102,18 @@ impl Backend {
 fn first_that_starts(sizes: PoolSizes) -> io::Result<Choice> {
     let mut passed_over = Vec::new();
     for backend in CANDIDATES {
-        match backend.start(sizes) {
+        match backend.start_unasked(sizes) {
             Ok(scheduler) => return Ok(Choice { scheduler, passed_over }),
             Err(reason) => passed_over.push(PassedOver { backend, reason }),
         }
     }
     let reasons: Vec<_> = passed_over.iter().map(PassedOver::to_string).collect();
-    Err(io::Error::new(io::ErrorKind::Unsupported, format!("no backend can start: {}", reasons.join("; "))))
+    let message = format!("no backend can start: {}", reasons.join("; "));
+    // The last one that the system has refused is the one that asks least of it.
+    Err(match passed_over.iter().rev().find_map(|passed| os_error_code(&passed.reason)) {
+        Some(code) => with_context(message, io::Error::from_raw_os_error(code)),
+        None => io::Error::new(io::ErrorKind::Unsupported, message),
+    })
 }
 
 /// Takes the values of `PHASELOOP_BACKEND`: `epoll`, `iouring` or `io_uring`, and `kqueue`, in any letter case.

@@ -5,11 +5,13 @@ use crate::diagnostics::Diagnostics;
 use crate::event_loop::Loop;
 use phaseloop_core::Panic;
 use phaseloop_core::embed::Engine;
-use phaseloop_core::internal::{Config, EventLoop};
-use phaseloop_core::scheduler::{PhaseScheduler, Resolver};
+use phaseloop_core::internal::{Config, EventLoop, invalid};
+use phaseloop_io::internal::Settings;
 use phaseloop_pool::PoolSizes;
+use phaseloop_scheduler::PhaseScheduler;
 use std::net::IpAddr;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::{fmt, io};
 
 /// Makes a [`Loop`] with other settings than the default ones. Each number must be at least 1.
@@ -32,6 +34,7 @@ pub struct Builder {
     diagnostics: Diagnostics,
     pool: PoolSizes,
     config: Config,
+    io: Settings,
 }
 
 impl Builder {
@@ -64,6 +67,19 @@ impl Builder {
     }
 
     /// Switches on the watchdog, metrics or a trace.
+    ///
+    /// ```
+    /// use phaseloop::diagnostics::{Diagnostics, Report};
+    /// use std::time::Duration;
+    ///
+    /// let (sender, reports) = std::sync::mpsc::channel();
+    /// let diagnostics = Diagnostics::new().watchdog().on_report(move |report| _ = sender.send(report));
+    /// phaseloop::Builder::new().diagnostics(diagnostics).build()?.run(|| {
+    ///     let Ok(Report::Blocked(stall)) = reports.recv() else { panic!() };
+    ///     assert!(stall.duration >= Duration::from_millis(100));
+    /// })?;
+    /// # Ok::<(), std::io::Error>(())
+    /// ```
     pub fn diagnostics(self, diagnostics: Diagnostics) -> Self {
         Self { diagnostics, ..self }
     }
@@ -88,29 +104,30 @@ impl Builder {
 
     /// Finds the addresses of hosts with `resolve` in place of the system's `getaddrinfo`. It may block.
     pub fn resolver(mut self, resolve: impl Fn(&str) -> io::Result<Vec<IpAddr>> + Send + Sync + 'static) -> Self {
-        self.config.resolver = Some(Resolver::new(resolve));
+        self.io.resolver = Some(Arc::new(resolve));
         self
     }
 
     /// The most connections that one listener accepts in one turn. The default is 128; Node's is 1.
     pub fn accepts_per_turn(mut self, connections: u32) -> Self {
-        self.config.accepts_per_turn = connections;
+        self.io.accepts_per_turn = connections;
         self
     }
 
-    /// The most chunks, of up to 64 KiB, that one stream receives in one turn. The default is 32, as in Node.
+    /// The most chunks, of up to 64 KiB, that one stream receives in one turn. The default is 1, so that bulk
+    /// transfers do not delay other connections; Node's is 32.
     pub fn reads_per_turn(mut self, chunks: u32) -> Self {
-        self.config.reads_per_turn = chunks;
+        self.io.reads_per_turn = chunks;
         self
     }
 
     /// How many bytes a stream queues, in each direction, before it pushes back. The default is 64 KiB, as in Node.
     pub fn high_water_mark(mut self, bytes: usize) -> Self {
-        self.config.high_water_mark = bytes;
+        self.io.high_water_mark = bytes;
         self
     }
 
-    /// How often a task may wake itself or find I/O ready in one drain, before it has to wait for the check phase.
+    /// How often a task may be woken or find I/O ready in one drain, before it has to wait for the check phase.
     /// The default is 64.
     pub fn task_budget(mut self, polls: u32) -> Self {
         self.config.task_budget = polls;
@@ -121,12 +138,19 @@ impl Builder {
     #[track_caller]
     pub fn build(mut self) -> io::Result<Loop> {
         let PoolSizes { jobs, files, lookups, .. } = self.pool;
-        for (name, threads) in [("job_threads", jobs), ("file_threads", files), ("lookup_threads", lookups)] {
-            if threads == 0 {
-                return Err(io::Error::new(io::ErrorKind::InvalidInput, format!("`{name}` must be at least 1")));
-            }
+        let numbers = [
+            ("job_threads", jobs),
+            ("file_threads", files),
+            ("lookup_threads", lookups),
+            ("accepts_per_turn", self.io.accepts_per_turn as usize),
+            ("reads_per_turn", self.io.reads_per_turn as usize),
+            ("high_water_mark", self.io.high_water_mark),
+            ("task_budget", self.config.task_budget as usize),
+        ];
+        if let Some((name, _)) = numbers.into_iter().find(|&(_, number)| number == 0) {
+            return Err(invalid(format!("`{name}` must be at least 1")));
         }
-        self.config.check()?;
+        self.config.io = Arc::new(self.io);
         #[cfg(feature = "sim")]
         if let (None, Some(simulator)) = (&self.scheduler, crate::sim::Simulator::current()) {
             self.scheduler = Some(simulator.scheduler_with_threads(jobs, files, lookups));
@@ -148,6 +172,7 @@ impl fmt::Debug for Builder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Builder");
         fields.field("backend", &self.backend).field("pool", &self.pool).field("config", &self.config);
+        fields.field("io", &self.io);
         fields.finish_non_exhaustive()
     }
 }

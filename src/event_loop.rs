@@ -3,6 +3,7 @@
 use crate::{Builder, PassedOver, Wait};
 use phaseloop_core::internal::EventLoop;
 use phaseloop_core::{Exit, Remote, Status};
+use phaseloop_io::internal::flush_standard_streams;
 use std::io;
 
 /// Runs `main` on a new loop, like a CommonJS script, and then the loop until nothing holds it.
@@ -30,8 +31,8 @@ pub fn block_on<F: Future>(main: F) -> io::Result<F::Output> {
 /// An event loop, which belongs to the thread that made it.
 ///
 /// It can be run any number of times, and each run carries on with what the previous one left. Dropping it drops every
-/// callback and task without running it, closes every socket and terminates its workers. It does not wait for those, nor for
-/// a job that is running, and child processes run on.
+/// callback and task without running it, closes every socket and terminates its workers. It waits for the calls that change
+/// files, and not for workers or jobs. Child processes run on.
 #[derive(Debug)]
 pub struct Loop {
     pub(crate) inner: EventLoop,
@@ -65,13 +66,14 @@ impl Loop {
     }
 
     /// Runs until `main` has finished and the drain in which it did so is over. The loop stays alive until then, and also
-    /// until what was queued by then for [standard output and error](crate::stdio) has been written.
+    /// until what was queued by then for [standard output and error](crate::stdio) has been written. Calls that
+    /// change files are finished too.
     ///
     /// `main` starts as a microtask, so its microtasks come before its ticks. It fails and panics as
     /// [`run`](Self::run) does, and also fails if the loop is stopped first. A panic in `main` always leaves this call.
     #[track_caller]
     pub fn block_on<F: Future>(&self, main: F) -> io::Result<F::Output> {
-        self.inner.block_on(main)
+        self.inner.block_on(main, async { flush_standard_streams().await })
     }
 
     /// Calls `f` as a callback of this loop, from outside it: `f` can schedule, and a drain follows.

@@ -2,7 +2,6 @@
 
 use futures_io::{AsyncBufRead, AsyncWrite};
 use hyper::rt::{self, ReadBufCursor};
-use send_wrapper::SendWrapper;
 use std::io::{self, IoSlice};
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
@@ -84,7 +83,7 @@ impl rt::Timer for Timer {
     }
 
     fn sleep(&self, duration: Duration) -> Pin<Box<dyn rt::Sleep>> {
-        Box::pin(Sleep(SendWrapper::new(crate::sleep(duration))))
+        Box::pin(Sleep(crate::sleep(duration)))
     }
 
     fn sleep_until(&self, deadline: Instant) -> Pin<Box<dyn rt::Sleep>> {
@@ -92,14 +91,13 @@ impl rt::Timer for Timer {
     }
 }
 
-/// hyper asks for `Send`. The wrapper panics if that is made use of.
-struct Sleep(SendWrapper<crate::Sleep>);
+struct Sleep(crate::Sleep);
 
 impl Future for Sleep {
     type Output = ();
 
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
-        Pin::new(&mut *self.0).poll(cx)
+        Pin::new(&mut self.0).poll(cx)
     }
 }
 

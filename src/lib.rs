@@ -39,7 +39,6 @@ mod backend;
 mod builder;
 mod event_loop;
 
-pub mod diagnostics;
 #[cfg(feature = "hyper")]
 pub mod hyper;
 
@@ -54,13 +53,16 @@ pub use phaseloop_core::time::{
 pub use phaseloop_core::{
     Canceller, Exit, Immediate, ImmediateFuture, KeepAlive, Panic, Phase, Remote, Request, Status, backend_name,
     current_phase, current_turn, exit, immediate, keep_alive, next_tick, on_before_exit, on_exit, os_error_code,
-    queue_microtask, remote, set_immediate, spawn_blocking, stop,
+    queue_microtask, remote, set_immediate, spawn_blocking, stop, yield_now,
 };
 #[doc(inline)]
-pub use phaseloop_core::{
-    context, embed, embed::Engine, fs, net, os, process, scheduler, scheduler::PhaseScheduler, scheduler::Wait, signal,
-    stdio, stream, worker, worker::Worker,
-};
+pub use phaseloop_core::{context, embed, embed::Engine, worker, worker::Worker};
+#[doc(inline)]
+pub use phaseloop_diagnostics as diagnostics;
+#[doc(inline)]
+pub use phaseloop_io::{fs, net, os, process, signal, stdio, stream};
+#[doc(inline)]
+pub use phaseloop_scheduler::{self as scheduler, PhaseScheduler, Wait};
 
 #[cfg(feature = "sim")]
 #[doc(inline)]

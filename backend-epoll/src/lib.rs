@@ -4,13 +4,11 @@
 #![forbid(unsafe_code)]
 
 use mio::unix::SourceFd;
-use mio::{Events, Interest, Poll, Registry, Token};
-use phaseloop_core::scheduler::PhaseScheduler;
-use phaseloop_unix::PoolSizes;
-use phaseloop_unix::readiness::{self, Poller, Ready};
+use mio::{Events, Interest, Poll, Token};
+use phaseloop_scheduler::PhaseScheduler;
+use phaseloop_unix::{Poller, PoolSizes, Ready};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
-use std::rc::Rc;
 use std::sync::Arc;
 use std::task::{Wake, Waker};
 use std::time::Duration;
@@ -20,26 +18,24 @@ const DOORBELL: Token = Token(usize::MAX);
 
 /// Creates the backend.
 pub fn scheduler(sizes: PoolSizes) -> io::Result<Box<dyn PhaseScheduler>> {
-    readiness::scheduler::<Epoll>(sizes)
+    phaseloop_unix::scheduler(sizes, Epoll::new)
 }
 
 struct Epoll {
     poll: Poll,
-    registry: Rc<Registry>,
     doorbell: Waker,
     events: Events,
 }
 
-impl Poller for Epoll {
-    type Watched = Watched;
-
+impl Epoll {
     fn new() -> io::Result<Self> {
         let poll = Poll::new()?;
-        let registry = Rc::new(poll.registry().try_clone()?);
-        let doorbell = Arc::new(Doorbell(mio::Waker::new(&registry, DOORBELL)?)).into();
-        Ok(Self { poll, registry, doorbell, events: Events::with_capacity(EVENTS_PER_TURN) })
+        let doorbell = Arc::new(Doorbell(mio::Waker::new(poll.registry(), DOORBELL)?)).into();
+        Ok(Self { poll, doorbell, events: Events::with_capacity(EVENTS_PER_TURN) })
     }
+}
 
+impl Poller for Epoll {
     fn name(&self) -> &'static str {
         "epoll"
     }
@@ -48,10 +44,18 @@ impl Poller for Epoll {
         self.doorbell.clone()
     }
 
-    fn watch(&mut self, fd: OwnedFd, token: u32) -> io::Result<Watched> {
+    fn register(&mut self, fd: BorrowedFd<'_>, token: u32) -> io::Result<()> {
         let interest = Interest::READABLE | Interest::WRITABLE | Interest::PRIORITY;
-        self.registry.register(&mut SourceFd(&fd.as_raw_fd()), Token(token as usize), interest)?;
-        Ok(Watched { fd, registry: self.registry.clone() })
+        self.poll.registry().register(&mut SourceFd(&fd.as_raw_fd()), Token(token as usize), interest)
+    }
+
+    fn deregister(&mut self, fd: OwnedFd, _: u32) {
+        // Closing alone would leave the watch in place for as long as a duplicate is open.
+        _ = self.poll.registry().deregister(&mut SourceFd(&fd.as_raw_fd()));
+    }
+
+    fn wait_fd(&mut self) -> io::Result<OwnedFd> {
+        self.poll.registry().as_fd().try_clone_to_owned()
     }
 
     #[inline(always)]
@@ -69,30 +73,6 @@ impl Poller for Epoll {
             report(ready.only_data(!has_ended && !event.is_priority()));
         }
         Ok(())
-    }
-}
-
-impl AsFd for Epoll {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.registry.as_fd()
-    }
-}
-
-struct Watched {
-    fd: OwnedFd,
-    registry: Rc<Registry>,
-}
-
-impl AsFd for Watched {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.fd.as_fd()
-    }
-}
-
-impl Drop for Watched {
-    fn drop(&mut self) {
-        // Closing alone would leave the watch in place for as long as a duplicate is open.
-        _ = self.registry.deregister(&mut SourceFd(&self.fd.as_raw_fd()));
     }
 }
 

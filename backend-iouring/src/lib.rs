@@ -1,43 +1,32 @@
 //! The io_uring backend of phaseloop. It needs Linux 6.1; on other systems this crate is empty.
 //!
-//! Accepting and receiving are multishot, received data lands in a ring of provided buffers, and a turn with nothing
-//! to submit or reap makes no system call.
+//! The ring receives for TCP connections, into small buffers that they share, and a turn with nothing to submit or reap
+//! makes no system call. It acts before it is asked to and holds on to what it acts on, so all other descriptors are in an
+//! epoll set, which the ring only watches.
 
 #![cfg(target_os = "linux")]
 
 mod buffers;
-mod doorbell;
-mod files;
-mod incoming;
-mod once;
+mod connection;
+mod epoll_set;
+mod mapping;
+mod poller;
+mod queues;
 mod ring;
-mod scheduler;
-mod waiting;
 
-use phaseloop_core::scheduler::PhaseScheduler;
+pub use ring::RingSizes;
+
+use phaseloop_scheduler::PhaseScheduler;
 use phaseloop_unix::PoolSizes;
+use poller::RingPoller;
 use std::io;
-
-/// The sizes of the rings, each a power of two. Any sizes are correct: they only change the speed.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct RingSizes {
-    /// Entries of the submission queue.
-    pub submissions: u32,
-    /// Entries of the completion queue, which is also the most that one turn reaps.
-    pub completions: u32,
-    /// The most receive buffers. They are allocated as the traffic needs them.
-    pub buffers: u16,
-}
-
-impl Default for RingSizes {
-    /// About 70 KiB of locked memory, so that an ordinary user's 8 MiB allows a hundred loops.
-    fn default() -> Self {
-        Self { submissions: 256, completions: 2048, buffers: 1024 }
-    }
-}
 
 /// Creates the backend, or says why the kernel refuses it.
 pub fn scheduler(pool: PoolSizes, rings: RingSizes) -> io::Result<Box<dyn PhaseScheduler>> {
-    Ok(Box::new(scheduler::IoUring::new(pool, rings)?))
+    phaseloop_unix::scheduler(pool, move || RingPoller::new(rings, false))
+}
+
+/// Like [`scheduler`], but it also fails on a kernel where a user could tell the backend from epoll.
+pub fn scheduler_if_faultless(pool: PoolSizes, rings: RingSizes) -> io::Result<Box<dyn PhaseScheduler>> {
+    phaseloop_unix::scheduler(pool, move || RingPoller::new(rings, true))
 }

@@ -1,134 +1,142 @@
-//! The submission and completion queues.
+//! A ring with its buffers. It outlives its loop, and serves the thread's next.
+//!
+//! Closing a ring makes the kernel interrupt its thread a little later, so that some unrelated call fails with `EINTR`.
 
-use crate::RingSizes;
-use io_uring::types::{SubmitArgs, Timespec};
-use io_uring::{IoUring, cqueue, opcode, squeue};
-use phaseloop_unix::uninterrupted;
-use rustix::event::{EventfdFlags, eventfd};
+use crate::buffers::{Buffers, Filled, GROUP};
+use crate::queues::Queues;
+use io_uring::types::{CancelBuilder, Fd};
+use io_uring::{cqueue, opcode, squeue};
+use phaseloop_unix::Process;
+use rustix::io_uring::{IoringRegisterOp, IoringSqFlags};
+use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::io;
-use std::os::fd::{AsRawFd, OwnedFd};
-use std::time::Duration;
+use std::os::fd::{AsRawFd, BorrowedFd, RawFd};
+use std::time::{Duration, Instant};
+use std::{io, ptr};
 
-/// The user data of an entry whose completion does not matter. No operation has this id.
+/// The user data of an entry whose completion does not matter.
 const IGNORED: u64 = 0;
 
 /// The kernel has no memory for a request, so trying again at once would spin.
-pub(crate) const REST_WITHOUT_MEMORY: Duration = Duration::from_millis(1);
+const REST_WITHOUT_MEMORY: Duration = Duration::from_millis(1);
 
-/// What the kernel says about an entry.
-#[derive(Clone, Copy)]
+/// How long the end of a loop waits for the kernel to let go of its sockets.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+thread_local! {
+    static IDLE_RINGS: RefCell<Vec<Ring>> = const { RefCell::new(Vec::new()) };
+}
+
+/// The sizes of the rings, each a power of two. Any sizes are correct: they only change the speed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RingSizes {
+    /// Entries of the submission queue.
+    pub submissions: u32,
+    /// Entries of the completion queue, which is also the most that one turn reaps.
+    pub completions: u32,
+    /// Receive buffers, of 1 KiB each.
+    pub buffers: u16,
+}
+
+impl Default for RingSizes {
+    /// About 70 KiB of locked memory, so that an ordinary user's 8 MiB allows a hundred loops.
+    fn default() -> Self {
+        Self { submissions: 256, completions: 2048, buffers: 1024 }
+    }
+}
+
+/// What the kernel says about a request.
 pub(crate) struct Completion {
     pub(crate) user_data: u64,
     pub(crate) result: i32,
-    flags: u32,
+    /// Whether the request is still armed.
+    pub(crate) has_more: bool,
+    pub(crate) data: Option<Filled>,
 }
 
-impl Completion {
-    /// What the kernel would have said about an entry that was [withdrawn](Ring::withdraw).
-    pub(crate) fn withdrawn(user_data: u64) -> Self {
-        Self { user_data, result: -libc::ECANCELED, flags: 0 }
-    }
-
-    /// Whether the entry is multishot and still armed.
-    pub(crate) fn has_more(self) -> bool {
-        cqueue::more(self.flags)
-    }
-
-    /// The provided buffer that the kernel took.
-    pub(crate) fn buffer(self) -> Option<u16> {
-        cqueue::buffer_select(self.flags)
-    }
-
-    pub(crate) fn was_interrupted(self) -> bool {
-        matches!(-self.result, libc::ECANCELED | libc::EINTR)
-    }
-
-    pub(crate) fn found_no_buffer(self) -> bool {
-        self.result == -libc::ENOBUFS
-    }
-
-    pub(crate) fn count(self) -> io::Result<usize> {
-        usize::try_from(self.result).map_err(|_| io::Error::from_raw_os_error(-self.result))
-    }
-}
-
+/// No request points to any memory but the ring's own buffers.
 pub(crate) struct Ring {
-    pub(crate) raw: IoUring,
-    /// Entries wait here, in order, so that starting an operation never finds the queue full.
+    queues: Queues,
+    pub(crate) buffers: Buffers,
+    /// Entries wait here, in order, so that starting a request never finds the queue full.
     queued: VecDeque<squeue::Entry>,
-    /// How many have left that queue. An entry's ticket is the number of entries before it.
-    submitted: u64,
-    /// An entry that the kernel has not seen yet may name one of these.
-    closing: Vec<OwnedFd>,
-    signal: Option<OwnedFd>,
+    armed: usize,
+    has_eventfd: bool,
+    sizes: RingSizes,
+    process: Process,
 }
 
 impl Ring {
     pub(crate) fn new(sizes: RingSizes) -> io::Result<Self> {
-        // Never SQPOLL: its kernel thread burns CPU, and keeps privileges that the process has dropped.
-        let raw = IoUring::builder()
-            .setup_single_issuer()
-            .setup_defer_taskrun()
-            .setup_taskrun_flag()
-            .setup_submit_all()
-            .setup_cqsize(sizes.completions)
-            .build(sizes.submissions);
-        Ok(Self {
-            raw: raw.map_err(explain)?,
-            queued: VecDeque::new(),
-            submitted: 0,
-            closing: Vec::new(),
-            signal: None,
-        })
+        let take_idle = |idle: &RefCell<Vec<Self>>| {
+            idle.borrow_mut().retain(|ring| ring.process.is_current());
+            idle.borrow_mut().extract_if(.., |ring| ring.sizes == sizes).next()
+        };
+        let ring = IDLE_RINGS.try_with(take_idle).ok().flatten();
+        let ring = ring.map_or_else(|| Self::set_up(sizes), Ok).map_err(explain)?;
+        // A seccomp profile may allow a ring to be made but not entered, and now is the time to find out.
+        match phaseloop_unix::uninterrupted(|| ring.queues.enter(0, None)) {
+            Ok(()) => Ok(ring),
+            Err(error) => (ring.keep(), Err(explain(error))).1,
+        }
     }
 
-    /// Queues an entry for the next [`enter`](Self::enter).
-    ///
-    /// # Safety
-    /// The memory that it points to must stay valid until its last completion, and its descriptor until it has been
-    /// submitted.
-    pub(crate) unsafe fn push(&mut self, entry: squeue::Entry) {
-        self.queued.push_back(entry);
+    fn set_up(sizes: RingSizes) -> io::Result<Self> {
+        let mut queues = Queues::new(sizes.submissions, sizes.completions)?;
+        let (buffers, process) = (Buffers::register(&queues, sizes.buffers)?, Process::current());
+        queues.give_up_descriptor();
+        Ok(Self { queues, buffers, queued: VecDeque::new(), armed: 0, has_eventfd: false, sizes, process })
     }
 
-    /// The ticket that the next entry gets.
-    pub(crate) fn next_ticket(&self) -> u64 {
-        self.submitted + self.queued.len() as u64
+    /// Why a user could tell this ring from epoll, if that is so.
+    pub(crate) fn flaw(&self) -> Option<&'static str> {
+        (!self.queues.has_no_iowait())
+            .then_some("before Linux 6.15, a loop that sleeps in it counts as waiting for a disk")
     }
 
-    /// Takes an entry back, unless the kernel has seen it. It then has no completion.
-    pub(crate) fn withdraw(&mut self, ticket: u64) -> bool {
-        let entry = ticket.checked_sub(self.submitted).and_then(|place| self.queued.get_mut(place as usize));
-        entry.map(|entry| *entry = quiet(opcode::Nop::new().build())).is_some()
+    /// Reports each edge of `events`, and what is ready already.
+    pub(crate) fn watch(&mut self, fd: RawFd, events: i16, user_data: u64) {
+        self.arm(opcode::PollAdd::new(Fd(fd), events as u32).multi(true).build(), user_data);
     }
 
-    /// Ends an entry early.
-    pub(crate) fn interrupt(&mut self, user_data: u64) {
+    /// Receives again and again.
+    pub(crate) fn receive(&mut self, fd: RawFd, user_data: u64) {
+        self.arm(opcode::RecvMulti::new(Fd(fd), GROUP).build(), user_data);
+    }
+
+    fn arm(&mut self, entry: squeue::Entry, user_data: u64) {
+        self.armed += 1;
+        self.queued.push_back(entry.user_data(user_data));
+    }
+
+    pub(crate) fn cancel(&mut self, user_data: u64) {
         self.queued.push_back(quiet(opcode::AsyncCancel::new(user_data).build()));
     }
 
-    /// Closes a descriptor after the entries that use its number, and their cancels.
-    pub(crate) fn close(&mut self, fd: OwnedFd) {
-        self.closing.push(fd);
-        self.close_if_submitted();
+    /// Whether the kernel has yet to see some entry, which may name a descriptor.
+    #[inline]
+    pub(crate) fn has_unsubmitted(&self) -> bool {
+        !self.queued.is_empty() || self.queues.has_unsubmitted()
     }
 
-    fn close_if_submitted(&mut self) {
-        if self.queued.is_empty() && self.raw.submission().is_empty() {
-            self.closing.clear();
-        }
+    #[inline]
+    pub(crate) fn has_work(&self) -> bool {
+        self.has_unsubmitted() || self.queues.has_deferred_work()
     }
 
-    /// Submits what is queued and waits for a completion. With a zero timeout and nothing to do, it makes no system
-    /// call: the kernel raises a flag in shared memory when it has work for us.
+    /// Whether the kernel holds completions for which the queue had no room.
+    pub(crate) fn has_overflowed(&self) -> bool {
+        self.queues.has_flag(IoringSqFlags::CQ_OVERFLOW)
+    }
+
+    /// Submits what is queued and waits for a completion. With a zero timeout and nothing to do, it makes no system call.
     #[inline]
     pub(crate) fn enter(&mut self, timeout: Option<Duration>) -> io::Result<()> {
-        if timeout == Some(Duration::ZERO) && self.queued.is_empty() && !self.kernel_has_work() {
+        if timeout == Some(Duration::ZERO) && !self.has_work() {
             return Ok(());
         }
         let entered = self.submit_and_wait(timeout);
-        self.close_if_submitted();
         // What was not submitted stays queued. `EBUSY` asks us to reap first.
         match entered.as_ref().map_err(io::Error::raw_os_error) {
             Ok(()) | Err(Some(libc::ETIME | libc::EINTR | libc::EBUSY)) => {}
@@ -138,73 +146,71 @@ impl Ring {
         Ok(())
     }
 
-    /// Takes the completions that are there.
-    #[inline]
-    pub(crate) fn reap(&mut self) -> impl Iterator<Item = Completion> {
-        self.raw.completion().map(|cqe| Completion {
-            user_data: cqe.user_data(),
-            result: cqe.result(),
-            flags: cqe.flags(),
-        })
-    }
-
-    /// An eventfd that the kernel writes to for each completion. Work that is deferred does not make the ring's own
-    /// descriptor readable. It costs a little, so it is made on demand.
-    pub(crate) fn signal(&mut self) -> io::Result<&OwnedFd> {
-        let signal = match self.signal.take() {
-            Some(signal) => signal,
-            None => {
-                let signal = eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK)?;
-                uninterrupted(|| self.raw.submitter().register_eventfd(signal.as_raw_fd()))?;
-                signal
-            }
-        };
-        Ok(self.signal.insert(signal))
-    }
-
-    /// Submits what is queued and clears the [`signal`](Self::signal). Says whether completions came before that.
-    pub(crate) fn rearm_signal(&mut self) -> io::Result<bool> {
-        self.enter(Some(Duration::ZERO))?;
-        // This fails if it is clear already.
-        _ = rustix::io::read(self.signal()?, &mut [0; 8]);
-        Ok(self.kernel_has_work() || !self.queued.is_empty() || !self.raw.completion().is_empty())
-    }
-
-    #[inline]
-    fn kernel_has_work(&mut self) -> bool {
-        let queue = self.raw.submission();
-        queue.taskrun() || queue.cq_overflow() || !queue.is_empty()
-    }
-
     fn submit_and_wait(&mut self, timeout: Option<Duration>) -> io::Result<()> {
-        while !self.fill_submission_queue() {
-            self.raw.submit()?;
+        while let Some(entry) = self.queued.front() {
+            // SAFETY: no entry points to any memory.
+            if unsafe { self.queues.push(entry) } {
+                self.queued.pop_front();
+            } else {
+                self.queues.enter(0, None)?;
+            }
         }
-        match timeout {
-            Some(Duration::ZERO) => self.raw.submit()?,
-            Some(timeout) => self.wait_for(1, timeout)?,
-            None => self.raw.submit_and_wait(1)?,
-        };
+        self.queues.enter((timeout != Some(Duration::ZERO)).into(), timeout)?;
         // Since Linux 6.13 an enter runs only 20 deferred completions, unless it is asked for more.
-        if self.raw.submission().taskrun() {
-            self.wait_for(self.raw.params().cq_entries() as usize, Duration::ZERO)?;
+        if self.queues.has_deferred_work() {
+            self.queues.enter(self.queues.completion_capacity(), Some(Duration::ZERO))?;
         }
         Ok(())
     }
 
-    fn wait_for(&self, completions: usize, timeout: Duration) -> io::Result<usize> {
-        self.raw.submitter().submit_with_args(completions, &SubmitArgs::new().timespec(&Timespec::from(timeout)))
+    #[inline]
+    pub(crate) fn next_completion(&mut self) -> Option<Completion> {
+        let entry = std::iter::from_fn(|| self.queues.pop()).find(|entry| entry.user_data() != IGNORED)?;
+        let (result, has_more) = (entry.result(), cqueue::more(entry.flags()));
+        self.armed -= usize::from(!has_more);
+        // SAFETY: the kernel says so, and each completion is popped once.
+        let data = cqueue::buffer_select(entry.flags()).map(|id| unsafe { Filled::new(id, result.max(0) as usize) });
+        Some(Completion { user_data: entry.user_data(), result, has_more, data })
     }
 
-    /// Returns whether all queued entries fitted.
-    fn fill_submission_queue(&mut self) -> bool {
-        let mut queue = self.raw.submission();
-        // SAFETY: the caller of `push` vouched for the entry.
-        while self.queued.front().is_some_and(|entry| unsafe { queue.push(entry) }.is_ok()) {
-            self.queued.pop_front();
-            self.submitted += 1;
+    /// Has the kernel write to `eventfd` whenever it has a completion, or deferred work.
+    pub(crate) fn signal_to(&mut self, eventfd: BorrowedFd<'_>) -> io::Result<()> {
+        // SAFETY: the operation takes one descriptor.
+        unsafe { self.queues.register(IoringRegisterOp::RegisterEventfd, &eventfd.as_raw_fd(), 1)? };
+        self.has_eventfd = true;
+        Ok(())
+    }
+
+    /// Ends all requests, and keeps the ring for the thread's next loop. All buffers must have been given back.
+    pub(crate) fn retire(mut self) {
+        if !self.process.is_current() {
+            return;
         }
-        self.queued.is_empty()
+        self.queued.push_back(quiet(opcode::AsyncCancel2::new(CancelBuilder::any()).build()));
+        let began = Instant::now();
+        while self.armed > 0 || self.has_unsubmitted() {
+            let Some(left) = PATIENCE.checked_sub(began.elapsed()) else { return };
+            if self.enter(Some(if self.armed > 0 { left } else { Duration::ZERO })).is_err() {
+                std::thread::sleep(REST_WITHOUT_MEMORY);
+            }
+            while let Some(completion) = self.next_completion() {
+                completion.data.into_iter().for_each(|data| self.buffers.give_back(data));
+            }
+        }
+        // SAFETY: the operation takes nothing.
+        let unregister = || unsafe { self.queues.register(IoringRegisterOp::UnregisterEventfd, ptr::null::<()>(), 0) };
+        if !self.has_eventfd || unregister().is_ok() {
+            self.has_eventfd = false;
+            self.keep();
+        }
+    }
+
+    /// One that has a descriptor would look like a leak.
+    fn keep(mut self) {
+        self.queued.shrink_to_fit();
+        if self.queues.is_registered() {
+            _ = IDLE_RINGS.try_with(|idle| idle.borrow_mut().push(self));
+        }
     }
 }
 
@@ -213,7 +219,7 @@ fn quiet(entry: squeue::Entry) -> squeue::Entry {
 }
 
 /// Adds the likely cause to an error from setting a ring up.
-pub(crate) fn explain(error: io::Error) -> io::Error {
+fn explain(error: io::Error) -> io::Error {
     let cause = match error.raw_os_error() {
         Some(libc::EPERM | libc::EACCES) => "it is forbidden by a seccomp profile or by kernel.io_uring_disabled",
         Some(libc::ENOSYS) => "the kernel lacks it, or a seccomp profile hides it",

@@ -4,9 +4,8 @@
 
 #![cfg(unix)]
 
-use phaseloop_core::scheduler::PhaseScheduler;
-use phaseloop_unix::PoolSizes;
-use phaseloop_unix::readiness::{self, Poller, Ready};
+use phaseloop_scheduler::PhaseScheduler;
+use phaseloop_unix::{Poller, PoolSizes, Ready};
 use polling::{Event, Events, PollMode};
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -24,7 +23,7 @@ const IS_KQUEUE: bool = cfg!(any(
 
 /// Creates the backend.
 pub fn scheduler(sizes: PoolSizes) -> io::Result<Box<dyn PhaseScheduler>> {
-    readiness::scheduler::<Kqueue>(sizes)
+    phaseloop_unix::scheduler(sizes, Kqueue::new)
 }
 
 struct Kqueue {
@@ -32,9 +31,7 @@ struct Kqueue {
     events: Events,
 }
 
-impl Poller for Kqueue {
-    type Watched = Watched;
-
+impl Kqueue {
     fn new() -> io::Result<Self> {
         let poller = Arc::new(polling::Poller::new()?);
         if !poller.supports_edge() {
@@ -42,7 +39,9 @@ impl Poller for Kqueue {
         }
         Ok(Self { poller, events: Events::new() })
     }
+}
 
+impl Poller for Kqueue {
     fn name(&self) -> &'static str {
         if IS_KQUEUE { "kqueue" } else { "polling" }
     }
@@ -51,12 +50,19 @@ impl Poller for Kqueue {
         Arc::new(Doorbell(Arc::downgrade(&self.poller))).into()
     }
 
-    fn watch(&mut self, fd: OwnedFd, token: u32) -> io::Result<Watched> {
-        // Made first, because on kqueue even a failed `add` has to be followed by a `delete`.
-        let watched = Watched { fd, poller: self.poller.clone() };
-        // SAFETY: `Watched` owns the descriptor, and deletes it from the poller before closing it.
-        unsafe { self.poller.add_with_mode(&watched.fd, Event::all(token as usize), PollMode::Edge)? };
-        Ok(watched)
+    fn register(&mut self, fd: BorrowedFd<'_>, token: u32) -> io::Result<()> {
+        // SAFETY: only the backend has this poller, and it keeps the descriptor open until it is deleted or the poller is gone.
+        let added = unsafe { self.poller.add_with_mode(&fd, Event::all(token as usize), PollMode::Edge) };
+        // On kqueue, one of the two filters may have been added all the same.
+        added.inspect_err(|_| _ = self.poller.delete(fd))
+    }
+
+    fn deregister(&mut self, fd: OwnedFd, _: u32) {
+        _ = self.poller.delete(&fd);
+    }
+
+    fn wait_fd(&mut self) -> io::Result<OwnedFd> {
+        self.poller.as_fd().try_clone_to_owned()
     }
 
     fn wait(&mut self, timeout: Option<Duration>, mut report: impl FnMut(Ready)) -> io::Result<()> {
@@ -67,29 +73,6 @@ impl Poller for Kqueue {
             report(Ready::new(key as u32).readable(readable).writable(writable));
         }
         Ok(())
-    }
-}
-
-impl AsFd for Kqueue {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.poller.as_fd()
-    }
-}
-
-struct Watched {
-    fd: OwnedFd,
-    poller: Arc<polling::Poller>,
-}
-
-impl AsFd for Watched {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.fd.as_fd()
-    }
-}
-
-impl Drop for Watched {
-    fn drop(&mut self) {
-        _ = self.poller.delete(&self.fd);
     }
 }
 

@@ -12,16 +12,17 @@
 #![forbid(unsafe_code)]
 
 mod clock;
-mod control;
 mod explorer;
 mod fs;
 mod net;
+mod parts;
 mod pool;
 mod readiness;
 mod schedule;
 mod scheduler;
 mod script;
 mod settings;
+mod signals;
 mod simulator;
 mod threads;
 mod world;

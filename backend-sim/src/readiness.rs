@@ -1,43 +1,26 @@
-//! Operations that wait for a socket.
+//! The events that a loop is owed for its handles.
 
-use crate::pool::Finished;
 use crate::schedule::{Kind, Subject};
 use crate::world::{Body, World};
-use phaseloop_core::internal::Key;
-use phaseloop_core::scheduler::{Event, IoId, OpId, Reply};
-use std::io::{self, IoSlice};
+use phaseloop_scheduler::internal::Key;
+use phaseloop_scheduler::{IoId, Readiness};
+use std::io;
 
-/// The most that one receive delivers.
-const CHUNK_SIZE: usize = 64 * 1024;
-
-pub(crate) struct Armed {
-    pub(crate) socket: Key,
-    pub(crate) wants: Wants,
-    pub(crate) per_turn: u32,
-}
-
-pub(crate) enum Wants {
-    Connections,
-    Bytes,
-    Datagrams,
-    Connected,
-    /// To send what follows this much of the data.
-    Room(Vec<u8>, usize),
-}
-
-/// An operation's place in a batch, and how many more events it may have there.
-pub(crate) struct Visit(pub(crate) OpId, u32);
+pub(crate) const READABLE: Readiness = Readiness { readable: true, writable: false };
+pub(crate) const WRITABLE: Readiness = Readiness { readable: false, writable: true };
 
 impl World {
-    pub(crate) fn is_ready(&self, armed: &Armed) -> bool {
-        match (self.objects.get(armed.socket).map(|object| &object.body), &armed.wants) {
-            (Some(Body::Listener(listener)), _) => !listener.waiting.is_empty(),
-            (Some(Body::Udp(udp)), _) => udp.is_readable(),
-            (Some(Body::Stream(stream)), Wants::Connected) => stream.is_answered(),
-            (Some(Body::Stream(stream)), Wants::Room(..)) => self.is_writable(stream),
-            (Some(Body::Stream(stream)), _) => stream.is_readable(),
-            _ => true,
-        }
+    /// Those of the wanted directions in which a handle is ready, if any.
+    pub(crate) fn readiness(&self, key: Key, wanted: Readiness) -> Option<Readiness> {
+        let (readable, writable) = match &self.objects.get(key)?.body {
+            Body::Listener(listener) => (!listener.waiting.is_empty(), false),
+            Body::Udp(udp) => (udp.is_readable(), true),
+            Body::Stream(stream) => (stream.is_readable(), self.is_writable(stream)),
+            Body::Signals(queue) => (!queue.is_empty(), false),
+            Body::Standard(number) => (*number == 0, true),
+        };
+        let ready = Readiness { readable: readable && wanted.readable, writable: writable && wanted.writable };
+        (ready != Readiness::default()).then_some(ready)
     }
 
     fn subject_of(&self, socket: Key) -> Subject {
@@ -49,63 +32,44 @@ impl World {
         }
     }
 
-    /// The operations that can go on. Sockets come in any order, and each reads before it writes.
-    pub(crate) fn gather(&mut self, owner: Key) -> Vec<Visit> {
-        let ready = self.loops[owner.slot()].armed.iter().filter(|(_, armed)| self.is_ready(armed));
-        let mut ready = Vec::from_iter(ready.map(|(&id, armed)| {
-            let news = self.objects.get(armed.socket).map_or(0, |object| object.news);
-            (news, armed.socket.to_bits(), matches!(armed.wants, Wants::Room(..)), armed.socket, id, armed.per_turn)
-        }));
-        ready.sort_unstable_by_key(|&(news, socket, writes, ..)| (news, socket, writes));
-        let mut sockets = Vec::from_iter(ready.chunk_by(|first, second| first.3 == second.3));
-        for place in 0..sockets.len() {
-            let subject = self.subject_of(sockets[place][0].3);
-            let served = place + self.chooser.number(Kind::Order, &subject, sockets.len() - place);
-            sockets.swap(place, served);
+    /// Takes the events that are due. Sockets come in any order.
+    pub(crate) fn gather(&mut self, owner: Key) -> Vec<(Key, Readiness)> {
+        let armed = self.loops[owner.slot()].armed.iter();
+        let mut ready = Vec::from_iter(armed.filter_map(|(&key, &wanted)| Some((key, self.readiness(key, wanted)?))));
+        ready.sort_unstable_by_key(|(key, _)| (self.objects[key.slot()].news, key.to_bits()));
+        for place in 0..ready.len() {
+            let subject = self.subject_of(ready[place].0);
+            let served = place + self.chooser.number(Kind::Order, &subject, ready.len() - place);
+            ready.swap(place, served);
+            let (key, Readiness { readable, writable }) = ready[place];
+            let wanted = self.loops[owner.slot()].armed.entry(key).or_default();
+            *wanted = Readiness { readable: wanted.readable && !readable, writable: wanted.writable && !writable };
         }
-        sockets.concat().into_iter().map(|(.., id, per_turn)| Visit(id, per_turn)).collect()
+        ready
     }
 
-    /// The next event of a visit, unless that is over.
-    pub(crate) fn visit(&mut self, owner: Key, Visit(id, left): &mut Visit) -> Option<Event> {
-        *left = left.checked_sub(1)?;
-        self.loops[owner.slot()].armed.get(id).filter(|armed| self.is_ready(armed))?;
-        let mut armed = self.loops[owner.slot()].armed.remove(id)?;
-        let (socket, subject) = (armed.socket, self.subject_of(armed.socket));
-        let (verb, result) = match &mut armed.wants {
-            Wants::Connections => ("accepted", self.accept(socket).map(|stream| Reply::Io(IoId(stream)))),
-            Wants::Bytes => ("received", self.read(socket, CHUNK_SIZE)),
-            Wants::Datagrams => ("received", self.udp(socket).and_then(|udp| udp.take())),
-            Wants::Connected => ("connected", self.finish_connect(socket).map(|()| Reply::Io(IoId(socket)))),
-            Wants::Room(data, from) => {
-                let sent = self.write(socket, &[IoSlice::new(&data[*from..])]);
-                ("sent", sent.map(|count| Reply::Sent { data: std::mem::take(data), count }))
-            }
-        };
-        self.chooser.deliver(&subject, verb);
-        match (result, &armed.wants) {
-            (Ok(Reply::Done), _) => Some(Event::last(*id, Ok(Reply::Done))),
-            (Ok(reply), Wants::Connections | Wants::Bytes | Wants::Datagrams) => {
-                // As in libuv, a short read is the last of its turn.
-                *left *= u32::from(!matches!(&reply, Reply::Bytes(bytes) if bytes.len() < CHUNK_SIZE));
-                self.loops[owner.slot()].armed.insert(*id, armed);
-                Some(Event::more(*id, reply))
-            }
-            (result, _) => Some(Event::last(*id, result)),
+    /// Promises an event once the handle is ready.
+    pub(crate) fn arm(&mut self, key: Key, more: Readiness) -> IoId {
+        if let Some(object) = self.objects.get(key) {
+            let wanted = self.loops[object.owner.slot()].armed.entry(key).or_default();
+            *wanted =
+                Readiness { readable: wanted.readable || more.readable, writable: wanted.writable || more.writable };
         }
+        IoId(key)
     }
 
-    pub(crate) fn arm(&mut self, owner: Key, id: OpId, socket: Key, wants: Wants, per_turn: u32) -> io::Result<()> {
-        self.objects.get(socket).ok_or_else(|| crate::errno(libc::EBADF))?;
-        self.loops[owner.slot()].armed.insert(id, Armed { socket, wants, per_turn });
-        Ok(())
-    }
-
-    pub(crate) fn cancel(&mut self, owner: Key, id: OpId) {
-        let Some(armed) = self.loops[owner.slot()].armed.remove(&id) else { return self.withdraw_call(owner, id) };
-        if let Wants::Connected = armed.wants {
-            self.close(armed.socket);
+    /// Makes a call for input. The program is about to hear of the result, unless there is none yet.
+    pub(crate) fn take_input<T>(
+        &mut self,
+        IoId(key): IoId,
+        verb: &'static str,
+        take: impl FnOnce(&mut Self, Key) -> io::Result<T>,
+    ) -> io::Result<T> {
+        let taken = take(self, key);
+        match &taken {
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => _ = self.arm(key, READABLE),
+            _ => self.chooser.deliver(&self.subject_of(key), verb),
         }
-        self.report(owner, Finished::with(id, Reply::Cancelled, Subject::default()));
+        taken
     }
 }

@@ -1,22 +1,20 @@
 //! One loop's way into the world.
 
 use crate::clock::{Cost, nanos};
-use crate::pool::{Finished, Outcome, Work};
-use crate::readiness::{Visit, Wants};
+use crate::fs::Printed;
+use crate::pool::{Finished, Work};
 use crate::schedule::{Kind, Subject};
 use crate::threads::Waiting;
-use crate::world::{Body, Loop, Notified, World};
-use crate::{NAME, Simulator, ThreadCounts};
-use phaseloop_core::Phase;
-use phaseloop_core::diagnostics::Activity;
-use phaseloop_core::internal::Key;
-use phaseloop_core::scheduler::{
-    Checkpoint, Clock, Control, Event, IoId, Label, Op, OpId, PhaseScheduler, Reply, Wait,
+use crate::world::{Loop, Notified, World};
+use crate::{NAME, Simulator, ThreadCounts, lock};
+use phaseloop_scheduler::internal::Key;
+use phaseloop_scheduler::{
+    Checkpoint, Clock, Event, Files, IoId, OpId, PhaseScheduler, Processes, Readiness, Simulation, Site, Sockets,
+    Streams, Threads, Wait,
 };
-use phaseloop_core::time::Instant;
 use std::cell::Cell;
 use std::collections::VecDeque;
-use std::io::{self, IoSlice};
+use std::io;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, MutexGuard};
 use std::task::Waker;
@@ -26,13 +24,14 @@ use std::time::Duration;
 const TIME_SLICE: u64 = 10_000;
 
 pub(crate) struct Simulated {
-    simulator: Simulator,
-    key: Key,
+    pub(crate) simulator: Simulator,
+    pub(crate) key: Key,
+    pub(crate) printed: Printed,
     notified: Arc<Notified>,
     /// If this is a worker's loop.
     worker: Option<Subject>,
-    counts: ThreadCounts,
-    visits: VecDeque<Visit>,
+    pub(crate) counts: ThreadCounts,
+    ready: VecDeque<(Key, Readiness)>,
     finished: VecDeque<Finished>,
     /// These three count from the last poll, and `turns` from the last wait.
     readings: Cell<u64>,
@@ -45,7 +44,7 @@ impl Simulator {
     pub(crate) fn scheduler_for(&self, worker: Option<Subject>, counts: ThreadCounts) -> Box<dyn PhaseScheduler> {
         let (notified, lanes) = (Arc::<Notified>::default(), counts.map(|threads| vec![0; threads.clamp(1, 1024)]));
         let key = self.world().loops.insert(Loop { notified: notified.clone(), lanes, ..Loop::default() });
-        let (visits, finished, readings, blocking_calls, steps, turns) = Default::default();
+        let (printed, ready, finished, readings, blocking_calls, steps, turns) = Default::default();
         let simulator = self.clone();
         Box::new(Simulated {
             simulator,
@@ -53,7 +52,8 @@ impl Simulator {
             notified,
             worker,
             counts,
-            visits,
+            printed,
+            ready,
             finished,
             readings,
             blocking_calls,
@@ -86,7 +86,7 @@ impl Simulated {
     }
 
     fn run_jobs<'a>(&'a self, mut world: MutexGuard<'a, World>) -> MutexGuard<'a, World> {
-        while let Some(job) = world.loops[self.key.slot()].due_jobs.pop_front() {
+        while let Some(job) = world.loops[self.key.slot()].due.pop_front() {
             drop(world);
             job.run();
             world = self.simulator.world();
@@ -94,17 +94,40 @@ impl Simulated {
         world
     }
 
-    fn conclude(&self, outcome: Outcome) -> io::Result<Reply> {
-        match outcome {
-            Outcome::Known(result) => result,
-            Outcome::Print(number, data) => {
-                self.simulator.print(number, &data).map(|count| Reply::Sent { data, count })
-            }
-            Outcome::Resolve(lookup) => {
-                let found = lookup.resolver.map(|resolver| resolver.resolve(&lookup.host, lookup.port));
-                Ok(Reply::Addresses(found.transpose()?.unwrap_or_default()))
-            }
-        }
+    fn before_callback<'a>(
+        &'a self,
+        mut world: MutexGuard<'a, World>,
+        name: &'static str,
+        site: Site,
+        verb: &'static str,
+    ) -> MutexGuard<'a, World> {
+        let subject = world.chooser.subject(name, Some(site), name);
+        let mut world = self.run_jobs(self.pause(world, Kind::Pause, &subject));
+        world.chooser.note(&subject, verb);
+        world
+    }
+
+    pub(crate) fn world(&self) -> MutexGuard<'_, World> {
+        self.simulator.world()
+    }
+
+    /// Does the work of a `_sync` call.
+    pub(crate) fn block_on_work(&self, work: Work) -> io::Result<()> {
+        let mut world = self.world();
+        let scripted = world.script.pop_front().map(|completion| {
+            self.simulator.advance(completion.delay);
+            completion.result
+        });
+        self.spend(&Cost::BLOCKING_CALL, &self.blocking_calls);
+        let rest = world.perform(work, scripted);
+        drop(world);
+        rest.into_iter().for_each(|code| code.run());
+        self.show_output()
+    }
+
+    fn show_output(&self) -> io::Result<()> {
+        let printed = std::mem::take(&mut *lock(&self.printed));
+        printed.into_iter().try_for_each(|(number, data)| self.simulator.print(number, &data).map(drop))
     }
 }
 
@@ -113,79 +136,19 @@ impl PhaseScheduler for Simulated {
         NAME
     }
 
-    fn now(&self) -> Instant {
+    fn now(&self) -> Duration {
         self.spend(&Cost::READING, &self.readings);
-        Instant::ORIGIN + self.simulator.elapsed()
-    }
-
-    fn virtual_clock(&self) -> Option<Clock> {
-        let clock = self.simulator.0.clock.clone();
-        Some(Arc::new(move || Instant::ORIGIN + Duration::from_nanos(clock.now())))
+        self.simulator.elapsed()
     }
 
     fn notifier(&self) -> Waker {
         self.notified.clone().into()
     }
 
-    fn control(&mut self, request: Control<'_>) -> io::Result<Reply> {
-        let mut world = self.simulator.world();
-        let can_be_scripted = matches!(request, Control::File(_) | Control::Lookup(..));
-        let work = match (can_be_scripted.then(|| world.script.pop_front()).flatten(), request) {
-            (Some(scripted), _) => {
-                self.simulator.advance(scripted.delay);
-                Work::Scripted(scripted.result)
-            }
-            (_, Control::File(op)) => world.prepare(op)?,
-            (_, request) => {
-                let result = world.control(self.key, request);
-                return world.noting_refusal(result);
-            }
-        };
-        self.spend(&Cost::BLOCKING_CALL, &self.blocking_calls);
-        let outcome = world.perform(self.key, work);
-        drop(world);
-        self.conclude(outcome)
-    }
-
-    fn submit(&mut self, id: OpId, op: Op, mut label: Label) -> io::Result<()> {
-        if let Op::Worker(worker) = op {
-            return self.simulator.start_worker(self.key, id, worker, label.site, self.counts);
-        }
-        label.probe.iter_mut().for_each(|probe| probe.queued());
-        let (world, site) = (&mut *self.simulator.world(), label.site);
-        let (socket, wants, per_turn) = match op {
-            Op::Accept { io, per_turn, .. } => {
-                if world.listener(io.0)?.site.replace(site).is_none() {
-                    world.listener(io.0)?.subject = world.chooser.subject("listener", Some(site), "listener");
-                }
-                (io.0, Wants::Connections, per_turn)
-            }
-            Op::Receive { io, per_turn, .. } => (io.0, Wants::Bytes, per_turn),
-            Op::ReceiveFrom { io, per_turn, .. } => (io.0, Wants::Datagrams, per_turn),
-            Op::Send { io, data, from, .. } => (io.0, Wants::Room(data, from), 1),
-            Op::Connect { to, from, .. } => (world.connect(self.key, to, from, site)?, Wants::Connected, 1),
-            op => return world.start_call(self.key, id, op, label),
-        };
-        world.arm(self.key, id, socket, wants, per_turn)
-    }
-
-    fn cancel(&mut self, id: OpId) {
-        self.simulator.world().cancel(self.key, id);
-    }
-
-    fn try_write(&mut self, io: IoId, data: &[IoSlice<'_>]) -> io::Result<usize> {
-        let mut world = self.simulator.world();
-        let Some(&Body::Standard(number)) = world.objects.get(io.0).map(|object| &object.body) else {
-            return world.write(io.0, data);
-        };
-        drop(world);
-        data.iter().map(|slice| self.simulator.print(number, slice)).sum()
-    }
-
     fn poll_phase(&mut self, wait: Wait) -> io::Result<()> {
         self.spend(&Cost::TURN, &self.turns);
         [&self.readings, &self.blocking_calls, &self.steps].into_iter().for_each(|count| count.set(0));
-        let (clock, has_leftovers) = (&self.simulator.0.clock, !(self.visits.is_empty() && self.finished.is_empty()));
+        let (clock, has_leftovers) = (&self.simulator.0.clock, !(self.ready.is_empty() && self.finished.is_empty()));
         let limit = if has_leftovers { Wait::No } else { wait }.timeout().map(|limit| clock.after(nanos(limit)));
         let (began, mut world) =
             (clock.now(), self.simulator.wait(self.simulator.world(), Waiting::News(self.key, limit)));
@@ -199,31 +162,66 @@ impl PhaseScheduler for Simulated {
         let subject = world.chooser.subject("poll", None, "poll phase");
         let mut world = self.run_jobs(self.pause(world, Kind::Pause, &subject));
         self.notified.0.store(false, SeqCst);
-        let (visits, finished) = (world.gather(self.key), std::mem::take(&mut world.loops[self.key.slot()].finished));
+        let (ready, finished) = (world.gather(self.key), std::mem::take(&mut world.loops[self.key.slot()].finished));
         drop(world);
-        let new = Vec::from_iter(
-            visits.into_iter().filter(|new| !has_leftovers || self.visits.iter().all(|old| old.0 != new.0)),
-        );
-        self.visits.extend(new);
+        self.ready.extend(ready);
         self.finished.extend(finished);
-        Ok(())
+        self.show_output()
     }
 
     fn next_event(&mut self) -> Option<Event> {
-        while let Some(visit) = self.visits.front_mut() {
-            if let Some(event) = self.simulator.world().visit(self.key, visit) {
-                return Some(event);
-            }
-            self.visits.pop_front();
+        if let Some((key, readiness)) = self.ready.pop_front() {
+            return Some(Event::Ready(IoId(key), readiness));
         }
-        let Finished { id, outcome, subject, probe } = self.finished.pop_front()?;
-        self.simulator.world().chooser.deliver(&subject, "was reported");
+        let Finished { id, subject, probe } = self.finished.pop_front()?;
+        self.world().chooser.deliver(&subject, "was reported");
         probe.into_iter().for_each(|mut probe| probe.started());
-        Some(Event::last(id, self.conclude(outcome)))
+        Some(Event::Finished(id))
     }
 
     fn close(&mut self, io: IoId) {
-        self.simulator.world().close(io.0);
+        self.world().close(io.0);
+    }
+
+    fn cancel(&mut self, id: OpId) -> bool {
+        let withdrawn = self.world().withdraw_call(self.key, id);
+        withdrawn.is_some()
+    }
+
+    fn streams(&mut self) -> io::Result<&mut dyn Streams> {
+        Ok(self)
+    }
+
+    fn sockets(&mut self) -> io::Result<&mut dyn Sockets> {
+        Ok(self)
+    }
+
+    fn files(&mut self) -> io::Result<&mut dyn Files> {
+        Ok(self)
+    }
+
+    fn processes(&mut self) -> io::Result<&mut dyn Processes> {
+        Ok(self)
+    }
+
+    fn threads(&mut self) -> io::Result<&mut dyn Threads> {
+        Ok(self)
+    }
+
+    #[cfg(unix)]
+    fn descriptors(&mut self) -> io::Result<&mut dyn phaseloop_scheduler::Descriptors> {
+        Err(self.world().refuse("real descriptors"))
+    }
+
+    fn simulation(&mut self) -> Option<&mut dyn Simulation> {
+        Some(self)
+    }
+}
+
+impl Simulation for Simulated {
+    fn clock(&self) -> Clock {
+        let clock = self.simulator.0.clock.clone();
+        Arc::new(move || Duration::from_nanos(clock.now()))
     }
 
     fn checkpoint(&mut self, checkpoint: Checkpoint<'_>) -> io::Result<()> {
@@ -239,12 +237,8 @@ impl PhaseScheduler for Simulated {
                 let subject = world.chooser.subject("pass", None, "timers phase");
                 world = self.pause(world, Kind::Pause, &subject);
             }
-            Checkpoint::Callback(phase, site) => {
-                let name = if phase == Phase::Poll { "port" } else { Activity::Callback.name_in(phase) };
-                let subject = world.chooser.subject(name, Some(site), name);
-                world = self.run_jobs(self.pause(world, Kind::Pause, &subject));
-                world.chooser.note(&subject, if phase == Phase::Poll { "received" } else { "ran" });
-            }
+            Checkpoint::Callback(name, site) => world = self.before_callback(world, name, site, "ran"),
+            Checkpoint::Message(site) => world = self.before_callback(world, "port", site, "received"),
             Checkpoint::Posted => world = self.stall(world),
             Checkpoint::Failed(details) => match &mut world.failure {
                 Some((_, message)) if self.worker.is_none() && !message.contains('\n') => {
@@ -263,5 +257,6 @@ impl Drop for Simulated {
     fn drop(&mut self) {
         let this = self.simulator.wait(self.simulator.world(), Waiting::Workers(self.key)).remove_loop(self.key);
         drop(this);
+        _ = self.show_output();
     }
 }

@@ -1,6 +1,6 @@
 //! How a test says when a request ends, and with what.
 
-use phaseloop_core::scheduler::Reply;
+use std::any::Any;
 use std::io;
 use std::time::Duration;
 
@@ -9,23 +9,24 @@ use std::time::Duration;
 #[must_use = "a completion does nothing until it is given to `Simulator::script`"]
 pub struct Completion {
     pub(crate) delay: Duration,
-    pub(crate) result: io::Result<Reply>,
+    pub(crate) result: io::Result<Box<dyn Any + Send>>,
 }
 
 impl Completion {
     /// The request succeeds `delay` after it starts. That is all that a job or `fs::write` needs.
     pub fn after(delay: Duration) -> Self {
-        Self { delay, result: Ok(Reply::Done) }
+        Self { delay, result: Ok(Box::new(())) }
     }
 
     /// A read gives `data`.
     pub fn with_bytes(self, data: impl Into<Vec<u8>>) -> Self {
-        self.with_reply(Reply::Bytes(data.into()))
+        self.with_value(data.into())
     }
 
-    /// The request gets `reply`, which must be of the kind that it expects.
-    pub fn with_reply(self, reply: Reply) -> Self {
-        Self { result: Ok(reply), ..self }
+    /// The request gets `value` from the backend, such as a `Vec<SocketAddr>` for a lookup or a `scheduler::Stat` for
+    /// metadata. With another type it fails, and the error names the right one.
+    pub fn with_value(self, value: impl Any + Send) -> Self {
+        Self { result: Ok(Box::new(value)), ..self }
     }
 
     /// The request fails. A job then does not run.

@@ -5,8 +5,8 @@ use crate::net::route;
 use crate::schedule::Chooser;
 use crate::world::World;
 use crate::{Completion, Settings, lock};
-use phaseloop_core::scheduler::PhaseScheduler;
-use phaseloop_core::signal::Signal;
+use phaseloop_scheduler::PhaseScheduler;
+use phaseloop_scheduler::Signal;
 use std::cell::RefCell;
 use std::fmt;
 use std::io::{self, Write};
@@ -114,7 +114,7 @@ impl Simulator {
     /// Gives a host name its addresses. At first only `localhost` has one.
     pub fn add_host(&self, name: &str, addresses: impl IntoIterator<Item = IpAddr>) {
         let addresses = addresses.into_iter().collect();
-        self.world().network.hosts.insert(name.to_ascii_lowercase(), addresses);
+        self.world().network.hosts.0.insert(name.to_ascii_lowercase(), addresses);
     }
 
     /// Cuts the network between two addresses, which may be the same. Datagrams are lost, and TCP waits without end.
@@ -136,7 +136,7 @@ impl Simulator {
 
     /// Sets how many more bytes the disk takes. `None` is no limit.
     pub fn set_disk_space(&self, bytes: Option<u64>) {
-        self.world().tree.space = bytes;
+        self.world().disk.tree().space = bytes;
     }
 
     /// Sends the program a signal. Fails with `Unsupported` unless one of its loops listens for that.
@@ -154,7 +154,8 @@ impl Simulator {
 
     /// The first thing that a loop has asked for and that cannot be simulated, such as a child process.
     pub fn unsupported(&self) -> Option<String> {
-        self.world_as_it_is().refused.clone()
+        let world = self.world_as_it_is();
+        world.refused.clone().or_else(|| world.disk.tree().refused.clone())
     }
 
     /// With all that is due done.

@@ -4,9 +4,9 @@ use crate::pool::Finished;
 use crate::schedule::{Kind, Subject};
 use crate::world::World;
 use crate::{Simulator, ThreadCounts};
-use phaseloop_core::diagnostics::Site;
-use phaseloop_core::internal::Key;
-use phaseloop_core::scheduler::{OpId, Reply, WorkerStart};
+use phaseloop_scheduler::Site;
+use phaseloop_scheduler::internal::Key;
+use phaseloop_scheduler::{OpId, WorkerStart};
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{MutexGuard, PoisonError};
@@ -39,8 +39,8 @@ impl World {
     pub(crate) fn has_events(&self, owner: Key) -> bool {
         let this = &self.loops[owner.slot()];
         this.notified.0.load(SeqCst)
-            || !(this.finished.is_empty() && this.due_jobs.is_empty())
-            || this.armed.values().any(|armed| self.is_ready(armed))
+            || !(this.finished.is_empty() && this.due.is_empty())
+            || this.armed.iter().any(|(&key, &wanted)| self.readiness(key, wanted).is_some())
     }
 
     fn can_run(&self, waiting: Waiting) -> bool {
@@ -112,7 +112,7 @@ impl Simulator {
         let named = thread::Builder::new().name(worker.name.clone());
         worker.stack_size.into_iter().fold(named, thread::Builder::stack_size).spawn(move || {
             simulator.await_turn(simulator.world_as_it_is(), number).chooser.note(&subject, "started");
-            simulator.enter(|| worker.run(Ok(simulator.scheduler_for(Some(subject.clone()), counts))));
+            simulator.enter(|| (worker.run)(Ok(simulator.scheduler_for(Some(subject.clone()), counts))));
             simulator.end_worker(owner, id, subject);
         })?;
         world.threads.started = number;
@@ -124,7 +124,7 @@ impl Simulator {
     fn end_worker(&self, owner: Key, id: OpId, subject: Subject) {
         let mut world = self.world();
         let exits_at = self.0.clock.after(world.chooser.time(Kind::Stall, &subject));
-        world.plan(exits_at, crate::world::Action::Report(owner, Finished::with(id, Reply::Done, subject)));
+        world.plan(exits_at, crate::world::Action::Report(owner, Finished { id, subject, probe: None }));
         world.loops[owner.slot()].workers -= 1;
         world.pass_turn();
         self.0.turn_has_passed.notify_all();

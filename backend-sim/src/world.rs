@@ -1,22 +1,20 @@
 //! The state that all loops of a simulation share, and the things that are yet to happen in it.
 
-use crate::clock::{Clock, date};
-use crate::fs::{OpenFile, Tree};
+use crate::clock::Clock;
+use crate::fs::Disk;
 use crate::net::{Datagram, Listener, Network, Packet, Stream, Udp};
-use crate::pool::{Call, Finished};
-use crate::readiness::Armed;
+use crate::pool::{Call, Finished, UserCode};
 use crate::schedule::{Chooser, Generator};
 use crate::threads::Threads;
-use crate::{Completion, Settings, errno};
-use phaseloop_core::internal::{Key, Table};
-use phaseloop_core::scheduler::{Job, OpId};
+use crate::{Completion, NAME, Settings, errno};
+use phaseloop_scheduler::internal::{Key, Table};
+use phaseloop_scheduler::{OpId, Readiness, Signal, unsupported};
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, VecDeque};
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::task::Wake;
-use std::time::SystemTime;
 
 pub(crate) struct World {
     pub(crate) clock: Arc<Clock>,
@@ -31,7 +29,7 @@ pub(crate) struct World {
     pub(crate) threads: Threads,
     pub(crate) objects: Table<Object>,
     pub(crate) network: Network,
-    pub(crate) tree: Tree,
+    pub(crate) disk: Disk,
     pub(crate) steps_left: u64,
     /// Why the world has ended. Each loop then fails at its next step.
     pub(crate) failure: Option<(io::ErrorKind, String)>,
@@ -43,12 +41,13 @@ pub(crate) struct World {
 #[derive(Default)]
 pub(crate) struct Loop {
     pub(crate) notified: Arc<Notified>,
-    pub(crate) armed: FxHashMap<OpId, Armed>,
+    /// The events that it is owed.
+    pub(crate) armed: FxHashMap<Key, Readiness>,
     pub(crate) calls: FxHashMap<OpId, Call>,
     /// For the next batch.
     pub(crate) finished: VecDeque<Finished>,
-    /// Jobs whose time has come. They are user code, so the loop runs them outside the lock.
-    pub(crate) due_jobs: VecDeque<Job>,
+    /// Calls whose time has come, for the loop to run outside the lock.
+    pub(crate) due: VecDeque<UserCode>,
     /// When each thread of each lane is next free.
     pub(crate) lanes: [Vec<u64>; 3],
     pub(crate) workers: usize,
@@ -75,8 +74,7 @@ pub(crate) enum Body {
     Stream(Box<Stream>),
     Listener(Box<Listener>),
     Udp(Box<Udp>),
-    /// Shared with the calls in flight, which carry on when it is closed.
-    File(Arc<std::sync::Mutex<OpenFile>>),
+    Signals(VecDeque<Signal>),
     /// Standard input, which is empty, or standard output or error.
     Standard(u8),
 }
@@ -103,8 +101,8 @@ macro_rules! accessors {
 impl World {
     pub(crate) fn new(clock: Arc<Clock>, chooser: Chooser, seed: u64, settings: &Settings) -> Self {
         let (script, agenda, planned, loops, threads, objects, network, failure, refused) = Default::default();
-        let (numbers, steps_left, mut tree) = (Generator(!seed), settings.budget, Tree::default());
-        tree.space = settings.disk_space;
+        let (numbers, steps_left, disk) =
+            (Generator(!seed), settings.budget, Disk::new(clock.clone(), settings.disk_space));
         Self {
             clock,
             chooser,
@@ -116,7 +114,7 @@ impl World {
             threads,
             objects,
             network,
-            tree,
+            disk,
             steps_left,
             failure,
             refused,
@@ -127,10 +125,7 @@ impl World {
         stream: Stream -> Stream;
         listener: Listener -> Listener;
         udp: Udp -> Udp;
-    }
-
-    pub(crate) fn date(&self) -> SystemTime {
-        date(self.clock.now())
+        signals: Signals -> VecDeque<Signal>;
     }
 
     pub(crate) fn add(&mut self, owner: Key, body: Body) -> Key {
@@ -164,9 +159,11 @@ impl World {
     }
 
     pub(crate) fn close(&mut self, key: Key) {
-        match self.objects.remove(key).map(|object| object.body) {
-            Some(Body::Stream(stream)) => self.close_stream(key, *stream),
-            Some(Body::Listener(listener)) => self.close_listener(key, *listener),
+        let Some(Object { owner, body, .. }) = self.objects.remove(key) else { return };
+        self.loops[owner.slot()].armed.remove(&key);
+        match body {
+            Body::Stream(stream) => self.close_stream(key, *stream),
+            Body::Listener(listener) => self.close_listener(key, *listener),
             _ => {}
         }
         self.network.forget(key);
@@ -194,11 +191,9 @@ impl World {
     }
 
     /// Remembers that something could not be simulated, since the program may swallow the error.
-    pub(crate) fn noting_refusal<T>(&mut self, result: io::Result<T>) -> io::Result<T> {
-        result.inspect_err(|error| {
-            if error.kind() == io::ErrorKind::Unsupported {
-                self.refused.get_or_insert_with(|| error.to_string());
-            }
-        })
+    pub(crate) fn refuse(&mut self, what: &str) -> io::Error {
+        let refusal = unsupported(NAME, what);
+        self.refused.get_or_insert_with(|| refusal.to_string());
+        refusal
     }
 }

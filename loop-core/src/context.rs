@@ -3,19 +3,20 @@
 //! A callback sees the values that were set where it was scheduled or given to its handle, and a task those where it was
 //! spawned. They stay on their thread: a job, a worker and a closure that is posted start with none.
 
-use crate::diagnostics::Mark;
-use crate::run::current;
+use crate::mailbox::Mark;
+use crate::observer::Observer;
 use phaseloop_inline_fn::InlineFn;
 use std::any::Any;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 thread_local! {
     static CURRENT: Cell<Context> = const { Cell::new(Context::NONE) };
     /// Whether that is anything but none. It has no destructor, which makes it much cheaper to reach.
     static IS_SET: Cell<bool> = const { Cell::new(false) };
-    /// Whether the running loop's observer wants to know when each callback was scheduled.
-    pub(crate) static IS_TRACED: Cell<bool> = const { Cell::new(false) };
+    /// The running loop's observer, if that wants to know when each callback was scheduled.
+    static TRACER: RefCell<Option<Rc<dyn Observer>>> = const { RefCell::new(None) };
+    static IS_TRACED: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Calls `f` with `value` in the context, in place of any other of its type.
@@ -106,14 +107,24 @@ impl Context {
     }
 }
 
+/// Gives back the one that it replaces.
+pub(crate) fn set_tracer(tracer: Option<Rc<dyn Observer>>) -> Option<Rc<dyn Observer>> {
+    IS_TRACED.set(tracer.is_some());
+    TRACER.try_with(|current| current.replace(tracer)).ok()?
+}
+
+fn tracer() -> Option<Rc<dyn Observer>> {
+    TRACER.try_with(|tracer| tracer.borrow().clone()).ok()?
+}
+
 /// The present, if this thread is being traced.
 pub(crate) fn mark() -> Option<Mark> {
-    IS_TRACED.get().then(current::try_get)??.watched.as_ref()?.observer.mark()
+    IS_TRACED.get().then(tracer)??.mark()
 }
 
 #[cold]
 pub(crate) fn arrive(mark: &Mark) {
-    current::try_get().into_iter().for_each(|core| core.tell(|observer| observer.arrive(mark)));
+    tracer().into_iter().for_each(|tracer| tracer.arrive(mark));
 }
 
 struct Restore(Context);

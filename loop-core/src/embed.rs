@@ -1,36 +1,11 @@
 //! What a script engine needs from the loop.
 
-use crate::diagnostics::{Site, SiteScope};
-use crate::queues::callback::{Callback, Sited};
-use crate::run::current;
-use crate::run::state::Core;
+pub use crate::engine::Engine;
 
-/// A script engine's own queue of promise jobs, as a part of each drain.
-///
-/// Jobs run after the ticks, and before any tick that they queue. Tasks and [`queue_microtask`](crate::queue_microtask)
-/// go ahead of them, so a script's own `queueMicrotask` belongs in the engine's queue.
-///
-/// The loop drops its engine after all callbacks and tasks, which may therefore hold the engine's values.
-pub trait Engine: 'static {
-    /// Runs the oldest job, or returns `false` if there is none.
-    fn run_job(&self) -> bool;
-
-    /// Called when no tick, microtask or job is left: the time to judge unhandled rejections. If it may have queued
-    /// anything, it returns `true`, and the drain starts over.
-    fn on_quiet(&self) -> bool {
-        false
-    }
-}
-
-impl<E: Engine + ?Sized> Engine for std::rc::Rc<E> {
-    fn run_job(&self) -> bool {
-        E::run_job(self)
-    }
-
-    fn on_quiet(&self) -> bool {
-        E::on_quiet(self)
-    }
-}
+use crate::callback::Callback;
+use crate::state::current;
+use phaseloop_scheduler::Site;
+use phaseloop_scheduler::internal::SiteScope;
 
 /// Gives the current loop an engine, in place of any other. A worker's loop starts with none.
 #[track_caller]
@@ -53,14 +28,14 @@ pub fn set_engine(engine: impl Engine) {
 #[track_caller]
 pub fn callback_threw() {
     let core = current::get("callback_threw");
-    core.set_immediate(Callback::new(Site::caller(), || ()));
-    core.threw.set(true);
+    core.in_check_phase(Callback::new(Site::caller(), || ()));
+    core.run.threw.set(true);
 }
 
 /// Runs `f` among the next close callbacks, which run newest first. It is for a handle of your own.
 #[track_caller]
 pub fn queue_close_callback(f: impl FnOnce() + 'static) {
-    current::get("queue_close_callback").closed.push(Callback::of_user(f));
+    current::get("queue_close_callback").in_close_phase(Callback::of_user(f));
 }
 
 /// Whether the run is to end when this callback returns. An engine can ask now and then, and interrupt its script.
@@ -79,18 +54,10 @@ pub fn with_site<T>(site: Site, f: impl FnOnce() -> T) -> T {
 
 /// Says that the rest of the running callback or engine job was scheduled at `site`.
 pub fn set_running_site(site: Site) {
-    current::try_get().iter().flat_map(|core| &core.watched).for_each(|watched| watched.relabel(site));
+    current::try_get().iter().flat_map(|core| &core.observation).for_each(|observation| observation.relabel(site));
 }
 
 /// Whether any of the current loop's diagnostics is on. If not, finding a script's sites is a waste.
 pub fn wants_sites() -> bool {
-    current::try_get().is_some_and(|core| core.watched.is_some())
-}
-
-impl Core {
-    #[track_caller]
-    pub(crate) fn set_engine(&self, engine: impl Engine) {
-        let engine: Box<Sited<dyn Engine>> = Sited::new(engine);
-        drop(self.engine.replace(Some(engine.into())));
-    }
+    current::try_get().is_some_and(|core| core.observation.is_some())
 }

@@ -6,21 +6,26 @@ use std::{fmt, io};
 /// An error together with what was being done.
 #[derive(Debug)]
 struct Failed {
-    action: String,
+    context: String,
     cause: io::Error,
 }
 
 impl fmt::Display for Failed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "cannot {}: {}", self.action, self.cause)
+        write!(f, "{}: {}", self.context, self.cause)
     }
 }
 
 impl Error for Failed {}
 
 /// Names the action in the message, and keeps the kind.
-pub(crate) fn during(action: fmt::Arguments<'_>, cause: io::Error) -> io::Error {
-    io::Error::new(cause.kind(), Failed { action: action.to_string(), cause })
+pub fn during(action: fmt::Arguments<'_>, cause: io::Error) -> io::Error {
+    with_context(format!("cannot {action}"), cause)
+}
+
+/// Puts `context` in front of the message, and keeps the kind and the system's number.
+pub fn with_context(context: String, cause: io::Error) -> io::Error {
+    io::Error::new(cause.kind(), Failed { context, cause })
 }
 
 /// The operating system's number for an error from phaseloop.
@@ -31,26 +36,30 @@ pub fn os_error_code(error: &io::Error) -> Option<i32> {
 }
 
 /// A copy of an error that several callers have to see.
-pub(crate) fn duplicate(error: &io::Error) -> io::Error {
+pub fn duplicate(error: &io::Error) -> io::Error {
     match (error.raw_os_error(), error.get_ref().and_then(|inner| inner.downcast_ref())) {
         (Some(code), _) => io::Error::from_raw_os_error(code),
-        (_, Some(Failed { action, cause })) => during(format_args!("{action}"), duplicate(cause)),
+        (_, Some(Failed { context, cause })) => during(format_args!("{context}"), duplicate(cause)),
         _ => io::Error::new(error.kind(), error.to_string()),
     }
 }
 
-pub(crate) fn cancelled(what: &str) -> io::Error {
+/// The error for work that was given up.
+pub fn cancelled(what: &str) -> io::Error {
     io::Error::new(io::ErrorKind::Interrupted, format!("the {what} was cancelled"))
 }
 
-pub(crate) fn closed(what: &str) -> io::Error {
+/// The error for using a handle that has been closed.
+pub fn closed(what: &str) -> io::Error {
     io::Error::new(io::ErrorKind::NotConnected, format!("the {what} is closed"))
 }
 
-pub(crate) fn loop_is_gone() -> io::Error {
+/// The error for using a handle whose loop has been dropped.
+pub fn loop_is_gone() -> io::Error {
     io::Error::new(io::ErrorKind::NotConnected, "the event loop has been dropped")
 }
 
-pub(crate) fn invalid(message: impl Into<String>) -> io::Error {
+/// The error for an argument that is refused.
+pub fn invalid(message: impl Into<String>) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidInput, message.into())
 }

@@ -1,20 +1,21 @@
 //! Finding out what a descriptor from elsewhere is.
 
-use crate::{Medium, invalid};
-use phaseloop_core::scheduler::{Direction, Role};
-use rustix::fs::{FileType, Mode, OFlags, fcntl_getfl, fstat};
+use crate::medium::Medium;
+use crate::{disks, invalid};
+use phaseloop_scheduler::{Direction, Role};
+use rustix::fs::{FileType, Mode, OFlags, fcntl_getfl};
 use socket2::{SockRef, Type};
 use std::io::{self, IsTerminal};
 use std::os::fd::{BorrowedFd, OwnedFd};
 
 /// Checks that `fd` is fit for `role`, and prepares it. `None` if it is to be used as a file.
 pub(crate) fn examine(fd: BorrowedFd<'_>, role: Role) -> io::Result<Option<Medium>> {
-    rustix::io::fcntl_setfd(fd, rustix::io::FdFlags::CLOEXEC)?;
-    let file_type = FileType::from_raw_mode(fstat(fd)?.st_mode);
-    let may_block = !fcntl_getfl(fd)?.contains(OFlags::NONBLOCK);
-    let other = Medium::Other { may_block, is_terminal: file_type == FileType::CharacterDevice };
+    let file_type = disks::file_type(fd)?;
+    let other =
+        Medium::Other { may_block: true, is_terminal: file_type == FileType::CharacterDevice && fd.is_terminal() };
     match (role, file_type) {
-        (Role::File, _) => Ok(None),
+        // Even asking whether it can be polled may wait for a slow file system.
+        (Role::Pipe, FileType::RegularFile) => Ok(None),
         (Role::Pipe | Role::Watch, FileType::Socket) => Ok(Some(Medium::Socket)),
         (Role::Pipe | Role::Watch, _) if can_be_polled(fd, file_type)? => Ok(Some(other)),
         (Role::Pipe, _) => Ok(None),
@@ -24,8 +25,7 @@ pub(crate) fn examine(fd: BorrowedFd<'_>, role: Role) -> io::Result<Option<Mediu
     }
 }
 
-/// A non-blocking descriptor for the same terminal, which shares no flags with `fd`. A terminal that polls as writable
-/// may have room for one byte only.
+/// A non-blocking descriptor for the same terminal, which shares no flags with `fd`.
 pub(crate) fn reopen_terminal(fd: BorrowedFd<'_>) -> Option<OwnedFd> {
     // Opening the emulator's end by its name would make another terminal.
     if !fd.is_terminal() || rustix::pty::ptsname(fd, Vec::new()).is_ok() {
@@ -83,7 +83,7 @@ fn can_be_polled(fd: BorrowedFd<'_>, file_type: FileType) -> io::Result<bool> {
     Ok(matches!(file_type, FileType::Fifo | FileType::Unknown) || fd.is_terminal())
 }
 
-pub(crate) fn goes(fd: BorrowedFd<'_>, direction: Direction) -> io::Result<bool> {
+pub(crate) fn is_open_for(fd: BorrowedFd<'_>, direction: Direction) -> io::Result<bool> {
     let other_way_only = if direction == Direction::Read { OFlags::WRONLY } else { OFlags::RDONLY };
     Ok(fcntl_getfl(fd)? & OFlags::RWMODE != other_way_only)
 }

@@ -1,109 +1,102 @@
-//! Reading a small file from the page cache, on the loop's own thread.
+//! File calls that the kernel's caches can answer, on the loop's own thread.
 //!
 //! Linux can refuse a lookup or a read that would wait, but not an open: a network or FUSE file system asks its server
-//! for each. So only a path at which the pool has found a plain file on a local disk is tried.
+//! for each. So a file is opened only once it is sure to be on a local disk.
 
-use crate::offload::Blocking;
+use crate::disks::{self, Disk};
 use crate::uninterrupted;
-use phaseloop_core::scheduler::Reply;
-use rustc_hash::FxBuildHasher;
+use phaseloop_scheduler::{Cached, FileType, Stat};
 use rustix::event::{PollFd, PollFlags, poll};
-use rustix::fs::{CWD, FileType, Mode, OFlags, ResolveFlags, fcntl_setfl, fstat, fstatfs, openat2};
-use rustix::io::{ReadWriteFlags, preadv2};
-use std::fs::{File, Metadata};
-use std::hash::BuildHasher;
-use std::io::{IoSliceMut, Read};
-use std::os::unix::fs::MetadataExt;
+use rustix::fs::{
+    CWD, Mode, OFlags, ResolveFlags, SeekFrom, Statx, StatxFlags, StatxTimestamp, fcntl_setfl, makedev, openat2,
+};
+use rustix::io::{Errno, ReadWriteFlags, preadv2};
+use std::fs::File;
+use std::io::{self, IoSliceMut, Read};
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant, SystemTime};
 
 /// A longer copy is better done on another core.
 const LARGEST_FILE: u64 = 64 * 1024;
+const LARGEST_READ: usize = 256 * 1024;
 
-/// The rest go to the pool, so that the loop is held only briefly and other cores share the work.
-const READS_PER_TURN: u32 = 8;
+const READ: OFlags = OFlags::RDONLY.union(OFlags::CLOEXEC).union(OFlags::NONBLOCK).union(OFlags::NOCTTY);
 
-/// ext4, XFS, Btrfs and F2FS.
-const LOCAL_DISKS: [u32; 4] = [0xef53, 0x5846_5342, 0x9123_683e, 0xf2f5_2010];
+/// An on-access scanner can hold up any open or read. A call that takes this long is a strike, and one that takes
+/// `MOST_STRIKES` times as long is all of them. After that many in a row, nothing is tried here again.
+const SLOW: Duration = Duration::from_millis(5);
+const MOST_STRIKES: u32 = 10;
+static STRIKES: AtomicU32 = AtomicU32::new(0);
 
-/// Each is half of a path's hash, and its device. A newer path takes the place of an older one.
-static KNOWN: [AtomicU64; 4096] = [const { AtomicU64::new(0) }; 4096];
+/// Whether a path that starts at the root, and stays on its mount, is on a local disk.
+static ROOT_IS_LOCAL: AtomicBool = AtomicBool::new(false);
 
-struct Record {
-    place: &'static AtomicU64,
-    tag: u64,
+fn unless_slow<T>(call: impl FnOnce() -> Option<T>) -> Option<T> {
+    let (strikes, began) = (Some(STRIKES.load(Relaxed)).filter(|&strikes| strikes < MOST_STRIKES)?, Instant::now());
+    let output = call();
+    match began.elapsed().div_duration_f32(SLOW) as u32 {
+        0 if strikes > 0 => _ = STRIKES.compare_exchange(strikes, 0, Relaxed, Relaxed),
+        0 => {}
+        more => _ = STRIKES.fetch_add(more.min(MOST_STRIKES), Relaxed),
+    }
+    output
 }
 
-impl Record {
-    fn of(path: &Path) -> Self {
-        let hash = FxBuildHasher.hash_one(path.as_os_str());
-        Self { place: &KNOWN[hash as usize % KNOWN.len()], tag: hash >> 32 | 1 }
-    }
-
-    fn device(&self) -> Option<u32> {
-        let entry = self.place.load(Ordering::Relaxed);
-        (entry >> 32 == self.tag).then_some(entry as u32)
-    }
-
-    fn set_device(&self, device: Option<u32>) {
-        self.place.store(device.map_or(0, |device| self.tag << 32 | u64::from(device)), Ordering::Relaxed);
-    }
-}
-
-/// Notes what a blocking read has found at `path`.
-pub(crate) fn learn(path: &Path, file: &File, metadata: &Metadata) {
-    let (record, device) = (Record::of(path), Some(metadata.dev() as u32));
-    if metadata.is_file()
-        && metadata.len() <= LARGEST_FILE
-        && record.device() != device
-        && is_local(file, metadata.dev())
-    {
-        record.set_device(device);
+/// Notes, on the pool, what kind of file system `path` is on. It may block.
+pub(crate) fn learn_from(path: &Path, device: u64) {
+    /// The last devices that were looked at, so that a slow file system is not asked again and again.
+    static SEEN: [AtomicU64; 7] = [const { AtomicU64::new(u64::MAX) }; 7];
+    if SEEN[(device % 7) as usize].swap(device, Relaxed) != device {
+        let learn = |path| {
+            rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty()).map(|it| disks::learn(it.as_fd()))
+        };
+        _ = learn(path);
+        ROOT_IS_LOCAL.store(learn(Path::new("/")) == Ok(Disk::Local), Relaxed);
     }
 }
 
-fn is_local(file: &File, device: u64) -> bool {
-    /// Asking a remote file system what it is takes a round trip. Only a no is kept, since device numbers are reused.
-    static NOT_LOCAL: [AtomicU64; 61] = [const { AtomicU64::new(0) }; 61];
-    let place = &NOT_LOCAL[(device % NOT_LOCAL.len() as u64) as usize];
-    let is_local = place.load(Ordering::Relaxed) != device
-        && fstatfs(file).is_ok_and(|system| LOCAL_DISKS.contains(&(system.f_type as u32)));
-    if !is_local {
-        place.store(device, Ordering::Relaxed);
-    }
-    is_local
+/// A descriptor that only names the file, which no file system is asked to open.
+fn find_on_local_disk(path: &Path, flags: OFlags) -> Option<(OwnedFd, Statx)> {
+    let found = openat2(CWD, path, flags | OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::CACHED).ok()?;
+    let facts = disks::describe(found.as_fd()).filter(|facts| disks::known(facts) == Some(Disk::Local))?;
+    Some((found, facts))
 }
 
-#[derive(Default)]
-pub(crate) struct CachedReads {
-    in_turn: u32,
-}
-
-impl CachedReads {
-    #[inline]
-    pub(crate) fn begin_turn(&mut self) {
-        self.in_turn = 0;
-    }
-
-    /// The content, or else the call that finishes the read. `None` if it has not begun.
-    pub(crate) fn read(&mut self, path: &Path) -> Option<Result<Vec<u8>, Blocking>> {
-        let record = Record::of(path);
-        let device = record.device().filter(|_| self.in_turn < READS_PER_TURN)?;
-        self.in_turn += 1;
-        let flags = OFlags::RDONLY | OFlags::CLOEXEC | OFlags::NONBLOCK | OFlags::NOCTTY;
-        let file = File::from(openat2(CWD, path, flags, Mode::empty(), ResolveFlags::CACHED).ok()?);
-        let len = fstat(&file).ok().and_then(|stat| {
-            let is_as_known = FileType::from_raw_mode(stat.st_mode).is_file() && stat.st_dev as u32 == device;
-            (is_as_known && stat.st_size as u64 <= LARGEST_FILE).then_some(stat.st_size as usize)
-        });
-        if len.is_none() {
-            record.set_device(None);
+fn open_on_local_disk(path: &Path) -> Option<(File, Statx)> {
+    let starts_local = if path.is_absolute() { ROOT_IS_LOCAL.load(Relaxed) } else { disks::recall(CWD) == Disk::Local };
+    match starts_local.then(|| openat2(CWD, path, READ, Mode::empty(), ResolveFlags::CACHED | ResolveFlags::NO_XDEV)) {
+        Some(Ok(file)) => disks::describe(file.as_fd()).map(|facts| (file.into(), facts)),
+        None | Some(Err(Errno::XDEV | Errno::AGAIN)) => {
+            let (found, facts) = find_on_local_disk(path, OFlags::empty()).filter(|(_, facts)| is_small_file(facts))?;
+            // The path may lead elsewhere by now.
+            let same_file = format!("/proc/self/fd/{}", found.as_raw_fd());
+            Some((rustix::fs::open(same_file, READ, Mode::empty()).ok()?.into(), facts))
         }
-        Some(len.and_then(|len| read_if_cached(&file, len)).ok_or_else(|| read_on_pool(file)))
+        Some(Err(_)) => None,
     }
 }
 
-fn read_if_cached(file: &File, len: usize) -> Option<Vec<u8>> {
+fn is_small_file(facts: &Statx) -> bool {
+    file_type(facts) == FileType::File && facts.stx_size <= LARGEST_FILE
+}
+
+pub(crate) fn read_whole(path: &Path) -> Option<Cached<Vec<u8>>> {
+    unless_slow(|| {
+        let (file, facts) = open_on_local_disk(path)?;
+        match file_type(&facts) {
+            FileType::File if is_small_file(&facts) => {
+                read_exactly(&file, facts.stx_size as usize).map(Cached::Finished)
+            }
+            // It is opened again there, so that a long queue holds no descriptors.
+            FileType::File | FileType::Dir => None,
+            _ => Some(Cached::Begun(Box::new(|| read_on_pool(file)))),
+        }
+    })
+}
+
+fn read_exactly(file: &File, len: usize) -> Option<Vec<u8>> {
     // One byte more, to notice a file that has grown.
     let mut data = vec![0; len + 1];
     let count = preadv2(file, &mut [IoSliceMut::new(&mut data)], 0, ReadWriteFlags::NOWAIT).ok()?;
@@ -111,14 +104,61 @@ fn read_if_cached(file: &File, len: usize) -> Option<Vec<u8>> {
     (count == len).then_some(data)
 }
 
-/// The path may have become a named pipe, whose writer would notice a second open.
-fn read_on_pool(mut file: File) -> Blocking {
-    Blocking::Other(Box::new(move || {
-        let mut data = Vec::new();
-        fcntl_setfl(&file, OFlags::empty())?;
-        // Until it has had a writer, a pipe that was opened without waiting looks empty.
-        uninterrupted(|| poll(&mut [PollFd::new(&file, PollFlags::IN)], None))?;
-        file.read_to_end(&mut data)?;
-        Ok(Reply::Bytes(data))
-    }))
+/// The path may be a named pipe, whose writer would notice a second open.
+fn read_on_pool(mut file: File) -> io::Result<Vec<u8>> {
+    let mut data = Vec::new();
+    fcntl_setfl(&file, OFlags::empty())?;
+    // Until it has had a writer, a pipe that was opened without waiting looks empty.
+    uninterrupted(|| poll(&mut [PollFd::new(&file, PollFlags::IN)], None))?;
+    file.read_to_end(&mut data).map(|_| data)
+}
+
+/// For a regular file on a local disk. It gives `len` bytes unless the file ends first, as a blocking read would.
+pub(crate) fn read(file: &File, offset: Option<u64>, len: usize) -> Option<Vec<u8>> {
+    let (mut data, mut filled) = (vec![0; Some(len).filter(|&len| len <= LARGEST_READ)?], 0);
+    unless_slow(|| {
+        while filled < len {
+            let at = offset.map_or(u64::MAX, |offset| offset + filled as u64);
+            match preadv2(file, &mut [IoSliceMut::new(&mut data[filled..])], at, ReadWriteFlags::NOWAIT) {
+                Ok(0) => break,
+                Ok(count) => filled += count,
+                Err(_) if offset.is_some() || filled == 0 => return None,
+                Err(_) if rustix::fs::seek(file, SeekFrom::Current(-(filled as i64))).is_ok() => return None,
+                Err(_) => break,
+            }
+        }
+        data.truncate(filled);
+        data.shrink_to_fit();
+        Some(data)
+    })
+}
+
+pub(crate) fn metadata(path: &Path, follows_link: bool) -> Option<Stat> {
+    let (_, facts) = find_on_local_disk(path, if follows_link { OFlags::empty() } else { OFlags::NOFOLLOW })?;
+    let time = |flag: StatxFlags, StatxTimestamp { tv_sec, tv_nsec, .. }| {
+        let seconds = Some(Duration::from_secs(tv_sec.unsigned_abs())).filter(|_| facts.stx_mask & flag.bits() != 0)?;
+        let whole = if tv_sec < 0 { SystemTime::checked_sub } else { SystemTime::checked_add };
+        whole(&SystemTime::UNIX_EPOCH, seconds)?.checked_add(Duration::from_nanos(tv_nsec.into()))
+    };
+    let mut stat = Stat::new(file_type(&facts), facts.stx_size);
+    (stat.modified, stat.accessed) =
+        (time(StatxFlags::MTIME, facts.stx_mtime), time(StatxFlags::ATIME, facts.stx_atime));
+    (stat.created, stat.changed) = (time(StatxFlags::BTIME, facts.stx_btime), time(StatxFlags::CTIME, facts.stx_ctime));
+    (stat.device, stat.inode) = (makedev(facts.stx_dev_major, facts.stx_dev_minor), facts.stx_ino);
+    (stat.mode, stat.uid, stat.gid) = (u32::from(facts.stx_mode) & 0o7777, facts.stx_uid, facts.stx_gid);
+    (stat.links, stat.blocks, stat.block_size) = (facts.stx_nlink.into(), facts.stx_blocks, facts.stx_blksize.into());
+    Some(stat)
+}
+
+fn file_type(facts: &Statx) -> FileType {
+    match u32::from(facts.stx_mode) & libc::S_IFMT {
+        libc::S_IFREG => FileType::File,
+        libc::S_IFDIR => FileType::Dir,
+        libc::S_IFLNK => FileType::Symlink,
+        libc::S_IFIFO => FileType::Fifo,
+        libc::S_IFSOCK => FileType::Socket,
+        libc::S_IFCHR => FileType::CharDevice,
+        libc::S_IFBLK => FileType::BlockDevice,
+        _ => FileType::Other,
+    }
 }

@@ -1,38 +1,38 @@
 //! What phaseloop's Unix backends share.
 //!
-//! [`readiness`] builds a whole backend on any poller. It brings the clock, sockets, files, children, signals and the pool.
+//! [`scheduler`] builds a whole backend on any [`Poller`]. It brings the clock, sockets, files, children, signals and the pool.
 
 #![cfg(unix)]
 #![deny(unsafe_code)]
 
-pub mod readiness;
-#[doc(hidden)]
-pub mod socket;
-
+// Unix calls, which know no loop.
 mod adopt;
-#[cfg_attr(not(target_os = "linux"), path = "uncached.rs")]
+#[cfg(target_os = "linux")]
 mod cached;
 mod child;
-mod control;
+mod disks;
 mod files;
+mod fork;
 mod medium;
-mod notifier;
-mod offload;
-mod op_map;
+mod names;
 mod options;
 mod signals;
 mod sigpipe;
-mod system;
+mod socket;
+mod spawn;
 
+// The backend.
+mod backend;
+mod poller;
+
+pub use backend::scheduler;
+pub use medium::Buffer;
 pub use phaseloop_pool::PoolSizes;
+pub use poller::{Poller, Ready};
 
-// These and `socket` are for the io_uring backend, which pins this crate's version. They may change in any release.
+/// For the io_uring backend, which pins this crate's version. It may change in any release.
 #[doc(hidden)]
-pub use {
-    medium::Medium,
-    op_map::OpMap,
-    system::{CHUNK_SIZE, System},
-};
+pub use fork::Process;
 
 use std::io;
 

@@ -2,77 +2,144 @@
 
 use crate::sigpipe::without_sigpipe;
 use crate::{socket, uninterrupted};
-use phaseloop_core::scheduler::Direction;
+use phaseloop_scheduler::Direction;
 use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::net::{RecvFlags, recv};
 use rustix::pipe::PIPE_BUF;
+use rustix::termios::{LocalModes, tcgetattr};
 use socket2::SockRef;
 use std::io::{self, IoSlice};
 use std::os::fd::BorrowedFd;
 
+/// The rest of a write waits for the next turn.
+const MOST_PIECES: usize = 1024;
+
+/// Where a read puts its bytes.
+#[derive(Debug)]
+pub enum Buffer<'a> {
+    /// At the start of a slice.
+    Slice(&'a mut [u8]),
+    /// Behind the content of a vector, which does not grow.
+    SpareCapacity(&'a mut Vec<u8>),
+}
+
+impl Buffer<'_> {
+    #[inline]
+    pub(crate) fn room(&self) -> usize {
+        match self {
+            Self::Slice(slice) => slice.len(),
+            Self::SpareCapacity(vector) => vector.capacity() - vector.len(),
+        }
+    }
+
+    /// Copies as much as fits, and says how much that is.
+    #[inline]
+    pub fn put(&mut self, bytes: &[u8]) -> usize {
+        let bytes = &bytes[..bytes.len().min(self.room())];
+        match self {
+            Self::Slice(slice) => slice[..bytes.len()].copy_from_slice(bytes),
+            Self::SpareCapacity(vector) => vector.extend_from_slice(bytes),
+        }
+        bytes.len()
+    }
+}
+
 /// What a descriptor that can be polled is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Medium {
-    /// A TCP socket.
+pub(crate) enum Medium {
     Tcp,
     /// Any other socket.
     Socket,
     /// A pipe, a terminal or a device.
     Other {
-        /// It is in blocking mode, which other processes may rely on.
+        /// Someone else has it too, and may rely on blocking mode or switch that on at any time.
         may_block: bool,
-        /// On Linux, a pseudo-terminal ends with `EIO`.
         is_terminal: bool,
     },
 }
 
 impl Medium {
-    /// A non-blocking pipe that we have made.
-    pub(crate) const PIPE: Self = Self::Other { may_block: false, is_terminal: false };
+    /// These two are non-blocking, and no one else has them.
+    pub(crate) const OWN_PIPE: Self = Self::Other { may_block: false, is_terminal: false };
+    pub(crate) const OWN_TERMINAL: Self = Self::Other { may_block: false, is_terminal: true };
 
-    /// Whether it is a socket.
-    pub fn is_socket(self) -> bool {
+    pub(crate) fn is_socket(self) -> bool {
         matches!(self, Self::Tcp | Self::Socket)
     }
 
-    /// Turns the error that only means the end of the stream into a read of nothing.
-    pub fn allow_hang_up(self, read: io::Result<usize>) -> io::Result<usize> {
-        match (self, read) {
-            (Self::Other { is_terminal: true, .. }, Err(error)) if error.raw_os_error() == Some(libc::EIO) => Ok(0),
-            (_, read) => read,
+    pub(crate) fn share(&mut self) {
+        if let Self::Other { may_block, .. } = self {
+            *may_block = true;
         }
     }
 
-    /// Fills the spare capacity of `buffer`.
     #[inline]
-    pub fn read(self, fd: BorrowedFd<'_>, buffer: &mut Vec<u8>) -> io::Result<usize> {
-        let Self::Other { may_block, .. } = self else {
-            return Ok(uninterrupted(|| recv(fd, spare_capacity(buffer), RecvFlags::DONTWAIT))?.0);
+    pub(crate) fn read(self, fd: BorrowedFd<'_>, mut buffer: Buffer<'_>) -> io::Result<usize> {
+        let Self::Other { may_block, is_terminal } = self else {
+            return uninterrupted(|| match &mut buffer {
+                Buffer::Slice(slice) => recv(fd, &mut **slice, RecvFlags::DONTWAIT),
+                Buffer::SpareCapacity(vector) => recv(fd, spare_capacity(vector), RecvFlags::DONTWAIT),
+            })
+            .map(|(count, _)| count);
         };
         if may_block {
             check_ready(fd, Direction::Read)?;
         }
-        self.allow_hang_up(uninterrupted(|| rustix::io::read(fd, spare_capacity(buffer))))
+        let read = uninterrupted(|| match &mut buffer {
+            Buffer::Slice(slice) => rustix::io::read(fd, &mut **slice),
+            Buffer::SpareCapacity(vector) => rustix::io::read(fd, spare_capacity(vector)),
+        });
+        match read {
+            // On Linux, this is how a pseudo-terminal ends.
+            Err(error) if is_terminal && error.raw_os_error() == Some(libc::EIO) => Ok(0),
+            // A raw terminal can be set to give nothing in place of waiting. One that has hung up has no mode.
+            Ok(0) if is_terminal && is_raw(fd) => Err(io::ErrorKind::WouldBlock.into()),
+            read => read,
+        }
     }
 
     #[inline]
     pub(crate) fn write(self, fd: BorrowedFd<'_>, data: &[IoSlice<'_>]) -> io::Result<usize> {
-        let Self::Other { may_block, .. } = self else { return socket::write(SockRef::from(&fd), data) };
-        let data = data.first().map_or(&[][..], |first| first);
-        without_sigpipe(|| if may_block { write_in_pieces(fd, data) } else { write(fd, data) })
+        let Self::Other { may_block, is_terminal } = self else { return socket::write(SockRef::from(&fd), data) };
+        let first = data.first().map_or(&[][..], |first| first);
+        without_sigpipe(|| match (may_block, is_terminal) {
+            (false, _) => write(fd, first),
+            // A terminal that polls as writable may have room for one byte only.
+            (true, true) => write_in_pieces(fd, first, 1),
+            // A pipe that does takes this many.
+            (true, false) => write_without_waiting(fd, data).unwrap_or_else(|| write_in_pieces(fd, first, PIPE_BUF)),
+        })
     }
+}
+
+fn is_raw(terminal: BorrowedFd<'_>) -> bool {
+    tcgetattr(terminal).is_ok_and(|mode| !mode.local_modes.contains(LocalModes::ICANON))
+}
+
+/// `None` if the kernel cannot do that for this descriptor.
+#[cfg(target_os = "linux")]
+fn write_without_waiting(fd: BorrowedFd<'_>, data: &[IoSlice<'_>]) -> Option<io::Result<usize>> {
+    let written = uninterrupted(|| rustix::io::pwritev2(fd, data, u64::MAX, rustix::io::ReadWriteFlags::NOWAIT));
+    let is_refused =
+        |error: &io::Error| matches!(error.raw_os_error(), Some(libc::EOPNOTSUPP | libc::ENOSYS | libc::EPERM));
+    Some(written).filter(|written| !written.as_ref().is_err_and(is_refused))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn write_without_waiting(_: BorrowedFd<'_>, _: &[IoSlice<'_>]) -> Option<io::Result<usize>> {
+    None
 }
 
 fn write(fd: BorrowedFd<'_>, data: &[u8]) -> io::Result<usize> {
     uninterrupted(|| rustix::io::write(fd, data))
 }
 
-/// A pipe that polls as writable takes `PIPE_BUF` bytes without blocking.
-fn write_in_pieces(fd: BorrowedFd<'_>, data: &[u8]) -> io::Result<usize> {
+/// Asks for room before each piece.
+fn write_in_pieces(fd: BorrowedFd<'_>, data: &[u8], piece_len: usize) -> io::Result<usize> {
     let mut written = 0;
-    while written < data.len() {
-        let piece = &data[written..data.len().min(written + PIPE_BUF)];
+    while written < data.len().min(piece_len * MOST_PIECES) {
+        let piece = &data[written..data.len().min(written + piece_len)];
         match check_ready(fd, Direction::Write).and_then(|()| write(fd, piece)) {
             Ok(count) => written += count,
             Err(error) if error.kind() == io::ErrorKind::WouldBlock && written > 0 => break,

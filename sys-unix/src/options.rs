@@ -1,7 +1,7 @@
 //! Socket options.
 
 use crate::invalid;
-use phaseloop_core::scheduler::{SocketOption, SocketQuery, unsupported};
+use phaseloop_scheduler::{SocketOption, SocketQuery, unsupported};
 use socket2::{SockRef, TcpKeepalive};
 use std::io;
 use std::time::Duration;

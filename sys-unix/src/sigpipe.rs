@@ -10,7 +10,7 @@ pub(crate) fn without_sigpipe<T>(write: impl FnOnce() -> io::Result<T>) -> io::R
     let result = write();
     // The BSDs discard a signal that is ignored, even while it is blocked, and then there is none to wait for.
     if result.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-        && crate::signals::disposition(libc::SIGPIPE)? != libc::SIG_IGN
+        && crate::signals::action(libc::SIGPIPE)?.sa_sigaction != libc::SIG_IGN
     {
         // Not every `EPIPE` comes with the signal. If this one did, the two merge.
         raise(Signal::SIGPIPE).and_then(|()| sigpipe.wait())?;

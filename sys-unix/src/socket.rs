@@ -2,11 +2,12 @@
 //!
 //! Every socket that is made here is non-blocking and closed on `exec`, and no write to one raises `SIGPIPE`.
 
-use crate::{Medium, invalid, uninterrupted};
-use phaseloop_core::net::BindOptions;
-use phaseloop_core::scheduler::{Endpoint, Reply, unsupported};
+use crate::fork::Process;
+use crate::medium::Medium;
+use crate::{invalid, uninterrupted};
+use phaseloop_scheduler::{BindOptions, Endpoint, unsupported};
 use rustix::buffer::spare_capacity;
-use rustix::net::{RecvFlags, SendFlags, recvfrom, send};
+use rustix::net::{RecvFlags, SendFlags, recvfrom, send, sendto};
 use socket2::{Domain, SockAddr, SockRef, Socket, Type};
 use std::ffi::OsStr;
 use std::io::{self, IoSlice, Write};
@@ -15,8 +16,6 @@ use std::os::fd::BorrowedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
 
 /// Apple has no `MSG_NOSIGNAL` for writes; there socket2 sets `SO_NOSIGPIPE` on each socket.
 const SEND_FLAGS: i32 = libc::MSG_DONTWAIT | if cfg!(target_vendor = "apple") { 0 } else { libc::MSG_NOSIGNAL };
@@ -27,11 +26,8 @@ const MOST_SLICES: usize = 1024;
 /// Copying this little costs less than the kernel's handling of a vector.
 const GATHER_UP_TO: usize = 512;
 
-/// How long a killed process may go on holding its ports, while the kernel takes its io_uring apart.
-const PREDECESSOR_LINGERS: Duration = Duration::from_millis(250);
-
 /// A stream socket that is ready to connect, and the address to connect it to.
-pub fn for_connecting(to: &Endpoint, from: Option<SocketAddr>) -> io::Result<(Socket, SockAddr)> {
+pub(crate) fn for_connecting(to: &Endpoint, from: Option<SocketAddr>) -> io::Result<(Socket, SockAddr)> {
     let address = native_address(to)?;
     let socket = open(address.domain(), Type::STREAM)?;
     from.map_or(Ok(()), |from| socket.bind(&from.into()))?;
@@ -39,7 +35,7 @@ pub fn for_connecting(to: &Endpoint, from: Option<SocketAddr>) -> io::Result<(So
 }
 
 /// Fails with `EINPROGRESS` if it has to be waited for.
-pub fn connect(socket: &Socket, address: &SockAddr) -> io::Result<()> {
+pub(crate) fn connect(socket: &Socket, address: &SockAddr) -> io::Result<()> {
     // An attempt that was interrupted may have carried on.
     uninterrupted(|| socket.connect(address)).or_else(|error| match error.raw_os_error() {
         Some(libc::EISCONN) => Ok(()),
@@ -49,7 +45,7 @@ pub fn connect(socket: &Socket, address: &SockAddr) -> io::Result<()> {
 }
 
 /// What a stream socket at `endpoint` is.
-pub fn medium(endpoint: &Endpoint) -> Medium {
+pub(crate) fn medium(endpoint: &Endpoint) -> Medium {
     if let Endpoint::Ip(_) = endpoint { Medium::Tcp } else { Medium::Socket }
 }
 
@@ -75,8 +71,20 @@ fn native_address(endpoint: &Endpoint) -> io::Result<SockAddr> {
     }
 }
 
-pub(crate) fn bind_stream(on: &Endpoint, options: &BindOptions) -> io::Result<Socket> {
-    bind(&native_address(on)?, Type::STREAM, options)
+/// Not every poller says why a connecting socket became writable, so this asks the socket.
+pub(crate) fn connection_result(socket: SockRef<'_>) -> io::Result<()> {
+    match (socket.peer_addr(), socket.take_error()?) {
+        (_, Some(error)) => Err(error),
+        (Err(error), None) if error.kind() == io::ErrorKind::NotConnected => Err(io::ErrorKind::WouldBlock.into()),
+        (peer, None) => peer.map(drop),
+    }
+}
+
+pub(crate) fn listen(on: &Endpoint, options: &BindOptions) -> io::Result<(Socket, Option<SocketFile>)> {
+    let socket = bind(&native_address(on)?, Type::STREAM, options)?;
+    let file = if let Endpoint::Path(path) = on { SocketFile::at(path) } else { None };
+    socket.listen(options.backlog.and_then(|backlog| backlog.try_into().ok()).unwrap_or(i32::MAX))?;
+    Ok((socket, file))
 }
 
 pub(crate) fn bind_udp(address: SocketAddr, options: &BindOptions) -> io::Result<Socket> {
@@ -95,41 +103,26 @@ fn bind(address: &SockAddr, kind: Type, options: &BindOptions) -> io::Result<Soc
     if address.is_ipv6() {
         socket.set_only_v6(options.only_v6)?;
     }
-    bind_after_predecessor(&socket, address)?;
+    socket.bind(address)?;
     Ok(socket)
-}
-
-/// Only a process's first bind waits, so that a search for a free port is not slowed.
-fn bind_after_predecessor(socket: &Socket, address: &SockAddr) -> io::Result<()> {
-    static IS_FIRST: AtomicBool = AtomicBool::new(cfg!(target_os = "linux"));
-    let (may_wait, began) = (!address.is_unix() && IS_FIRST.swap(false, Ordering::Relaxed), Instant::now());
-    loop {
-        match socket.bind(address) {
-            Err(error)
-                if may_wait && error.kind() == io::ErrorKind::AddrInUse && began.elapsed() < PREDECESSOR_LINGERS =>
-            {
-                std::thread::sleep(Duration::from_millis(2));
-            }
-            bound => return bound,
-        }
-    }
 }
 
 /// The file of a Unix listener. Dropping this removes it, unless something else has taken its place.
 pub(crate) struct SocketFile {
     path: PathBuf,
     identity: (u64, u64),
+    owner: Process,
 }
 
 impl SocketFile {
-    pub(crate) fn at(path: &Path) -> Option<Self> {
-        Some(Self { identity: identity(path)?, path: std::path::absolute(path).ok()? })
+    fn at(path: &Path) -> Option<Self> {
+        Some(Self { identity: identity(path)?, path: std::path::absolute(path).ok()?, owner: Process::current() })
     }
 }
 
 impl Drop for SocketFile {
     fn drop(&mut self) {
-        if identity(&self.path) == Some(self.identity) {
+        if self.owner.is_current() && identity(&self.path) == Some(self.identity) {
             _ = std::fs::remove_file(&self.path);
         }
     }
@@ -139,21 +132,30 @@ fn identity(path: &Path) -> Option<(u64, u64)> {
     path.symlink_metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()))
 }
 
-#[cfg(not(target_vendor = "apple"))]
 pub(crate) fn accept(listener: SockRef<'_>) -> io::Result<Socket> {
+    loop {
+        match accept_once(&listener) {
+            Err(error) if is_about_one_connection(&error) => {}
+            result => return result,
+        }
+    }
+}
+
+#[cfg(not(target_vendor = "apple"))]
+fn accept_once(listener: &Socket) -> io::Result<Socket> {
     use rustix::net::{SocketFlags, accept_with};
-    Ok(accept_with(&*listener, SocketFlags::NONBLOCK | SocketFlags::CLOEXEC)?.into())
+    Ok(accept_with(listener, SocketFlags::NONBLOCK | SocketFlags::CLOEXEC)?.into())
 }
 
 #[cfg(target_vendor = "apple")]
-pub(crate) fn accept(listener: SockRef<'_>) -> io::Result<Socket> {
+fn accept_once(listener: &Socket) -> io::Result<Socket> {
     let (socket, _) = listener.accept()?;
     socket.set_nonblocking(true)?;
     Ok(socket)
 }
 
 /// Whether an error from `accept` belongs to a connection that is already gone, and not to the listener.
-pub fn is_about_one_connection(error: &io::Error) -> bool {
+fn is_about_one_connection(error: &io::Error) -> bool {
     matches!(error.raw_os_error(), Some(libc::ECONNABORTED | libc::ECONNRESET | libc::EPROTO | libc::EINTR))
 }
 
@@ -179,15 +181,16 @@ pub(crate) fn shut_down(socket: SockRef<'_>) -> io::Result<()> {
     }
 }
 
-pub(crate) fn send_to(socket: SockRef<'_>, data: &[u8], to: Option<SocketAddr>) -> io::Result<()> {
+pub(crate) fn send_to(socket: BorrowedFd<'_>, data: &[u8], to: Option<SocketAddr>) -> io::Result<()> {
+    let flags = SendFlags::from_bits_retain(SEND_FLAGS as u32);
     uninterrupted(|| match to {
-        Some(to) => socket.send_to_with_flags(data, &to.into(), SEND_FLAGS).map(drop),
-        None => socket.send_with_flags(data, SEND_FLAGS).map(drop),
+        Some(to) => sendto(socket, data, flags, &to).map(drop),
+        None => send(socket, data, flags).map(drop),
     })
 }
 
 /// Puts a datagram in the spare capacity of `buffer`, and gives its sender.
-pub fn receive_from(socket: BorrowedFd<'_>, buffer: &mut Vec<u8>) -> io::Result<SocketAddr> {
+pub(crate) fn receive_from(socket: BorrowedFd<'_>, buffer: &mut Vec<u8>) -> io::Result<SocketAddr> {
     let (_, _, sender) = uninterrupted(|| recvfrom(socket, spare_capacity(buffer), RecvFlags::DONTWAIT))?;
     Ok(sender.ok_or(rustix::io::Errno::AFNOSUPPORT)?.try_into()?)
 }
@@ -209,8 +212,8 @@ pub(crate) fn disconnect(socket: SockRef<'_>) -> io::Result<()> {
     }
 }
 
-pub(crate) fn address_reply(address: SockAddr) -> io::Result<Reply> {
+pub(crate) fn endpoint(address: SockAddr) -> Endpoint {
     let abstract_name = || address.as_abstract_namespace().map(|name| OsStr::from_bytes(&[&[0], name].concat()).into());
     let path = || address.as_pathname().map(PathBuf::from).or_else(abstract_name).unwrap_or_default();
-    Ok(Reply::Address(address.as_socket().map_or_else(|| Endpoint::Path(path()), Endpoint::Ip)))
+    address.as_socket().map_or_else(|| Endpoint::Path(path()), Endpoint::Ip)
 }

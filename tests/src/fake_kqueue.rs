@@ -2,14 +2,13 @@
 //!
 //! One epoll would hide mistakes: each of its edges tells of both directions. So each direction has an epoll of its own.
 
-use phaseloop_unix::readiness::{Poller, Ready};
+use phaseloop_unix::{Poller, Ready};
 use rustix::buffer::spare_capacity;
 use rustix::event::epoll::{self, CreateFlags, EventData, EventFlags};
 use rustix::event::{EventfdFlags, PollFd, PollFlags, Timespec, eventfd, poll};
 use rustix::io::Errno;
 use std::io;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::rc::Rc;
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::sync::Arc;
 use std::task::{Wake, Waker};
 use std::time::Duration;
@@ -20,29 +19,29 @@ pub(crate) struct FakeKqueue {
     /// Readable while a filter is.
     queue: OwnedFd,
     /// `EVFILT_READ` and `EVFILT_WRITE`.
-    filters: Rc<[OwnedFd; 2]>,
+    filters: [OwnedFd; 2],
     doorbell: Waker,
     events: [Vec<epoll::Event>; 2],
     writes_come_first: bool,
 }
 
-impl Poller for FakeKqueue {
-    type Watched = Watched;
-
-    fn new() -> io::Result<Self> {
+impl FakeKqueue {
+    pub(crate) fn new() -> io::Result<Self> {
         let create = || epoll::create(CreateFlags::CLOEXEC);
         let (queue, filters, doorbell) = (create()?, [create()?, create()?], eventfd(0, EventfdFlags::CLOEXEC)?);
         filters.iter().try_for_each(|filter| epoll::add(&queue, filter, EventData::new_u64(0), EventFlags::IN))?;
         epoll::add(&filters[0], &doorbell, EventData::new_u64(DOORBELL), EventFlags::IN | EventFlags::ET)?;
         Ok(Self {
             queue,
-            filters: filters.into(),
+            filters,
             doorbell: Arc::new(Doorbell(doorbell)).into(),
             events: [(); 2].map(|()| Vec::with_capacity(512)),
             writes_come_first: false,
         })
     }
+}
 
+impl Poller for FakeKqueue {
     fn name(&self) -> &'static str {
         "fake kqueue"
     }
@@ -51,12 +50,19 @@ impl Poller for FakeKqueue {
         self.doorbell.clone()
     }
 
-    fn watch(&mut self, fd: OwnedFd, token: u32) -> io::Result<Watched> {
-        let watched = Watched { fd, filters: self.filters.clone() };
+    fn register(&mut self, fd: BorrowedFd<'_>, token: u32) -> io::Result<()> {
         for (filter, wanted) in self.filters.iter().zip([EventFlags::IN | EventFlags::RDHUP, EventFlags::OUT]) {
-            epoll::add(filter, &watched, EventData::new_u64(token.into()), wanted | EventFlags::ET)?;
+            epoll::add(filter, fd, EventData::new_u64(token.into()), wanted | EventFlags::ET)?;
         }
-        Ok(watched)
+        Ok(())
+    }
+
+    fn deregister(&mut self, fd: OwnedFd, _: u32) {
+        self.filters.iter().for_each(|filter| _ = epoll::delete(filter, &fd));
+    }
+
+    fn wait_fd(&mut self) -> io::Result<OwnedFd> {
+        self.queue.try_clone()
     }
 
     fn wait(&mut self, timeout: Option<Duration>, report: impl FnMut(Ready)) -> io::Result<()> {
@@ -85,29 +91,6 @@ fn take(filter: &OwnedFd, events: &mut Vec<epoll::Event>) -> io::Result<impl Ite
     Ok(events.drain(..).filter(|event| { event.data }.u64() != DOORBELL).map(|epoll::Event { flags, data, .. }| {
         (Ready::new(data.u64() as u32), flags.intersects(EventFlags::RDHUP | EventFlags::HUP | EventFlags::ERR))
     }))
-}
-
-impl AsFd for FakeKqueue {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.queue.as_fd()
-    }
-}
-
-pub(crate) struct Watched {
-    fd: OwnedFd,
-    filters: Rc<[OwnedFd; 2]>,
-}
-
-impl AsFd for Watched {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.fd.as_fd()
-    }
-}
-
-impl Drop for Watched {
-    fn drop(&mut self) {
-        self.filters.iter().for_each(|filter| _ = epoll::delete(filter, &self.fd));
-    }
 }
 
 struct Doorbell(OwnedFd);

@@ -94,7 +94,7 @@ impl Rig {
             }
             #[cfg(target_os = "linux")]
             Variant::FakeKqueue => Builder::new()
-                .scheduler(phaseloop_unix::readiness::scheduler::<crate::fake_kqueue::FakeKqueue>(Default::default())?),
+                .scheduler(phaseloop_unix::scheduler(Default::default(), crate::fake_kqueue::FakeKqueue::new)?),
             #[cfg(not(target_os = "linux"))]
             Variant::FakeKqueue => return Err(io::Error::other("the fake kqueue needs Linux")),
             _ => Builder::new().backend(self.backend()),

@@ -1,25 +1,87 @@
 //! One queue and its threads.
 
 use crate::queue::{Consumer, Producer, queue};
-use crate::{Lane, Outbox, Work};
-use std::{fmt, io, thread};
+use crossbeam_channel::Sender;
+use phaseloop_scheduler::{Event, FileCall, FileSystem, Job, Probe};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::task::Waker;
+use std::{io, thread};
 
-pub(crate) struct Threads<W> {
+/// A kind of work that has threads of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lane {
+    /// File calls.
+    Files,
+    /// Lookups of host names.
+    Lookups,
+    /// The user's closures.
+    Jobs,
+}
+
+impl Lane {
+    fn thread_name(self) -> &'static str {
+        match self {
+            Self::Files => "phaseloop-file",
+            Self::Lookups => "phaseloop-dns",
+            Self::Jobs => "phaseloop-job",
+        }
+    }
+}
+
+/// Work that may block. The common kinds have no box, since freeing memory on another thread is slow.
+#[expect(missing_debug_implementations, missing_docs, reason = "they are closures")]
+pub enum Blocking {
+    Job(Job),
+    File(FileCall, &'static dyn FileSystem),
+    Other(Box<dyn FnOnce() + Send>),
+}
+
+/// Work, and the event that is to follow it.
+pub(crate) struct Errand {
+    pub(crate) work: Blocking,
+    pub(crate) event: Event,
+    pub(crate) probe: Option<Box<dyn Probe>>,
+}
+
+/// The way back to the loop.
+#[derive(Clone)]
+pub(crate) struct Outbox {
+    pub(crate) events: Sender<(Option<Lane>, Event)>,
+    pub(crate) notifier: Waker,
+}
+
+impl Outbox {
+    pub(crate) fn run(&self, lane: Option<Lane>, Errand { work, event, mut probe }: Errand) {
+        probe.iter_mut().for_each(|probe| probe.started());
+        // Without its event, the loop would wait forever.
+        _ = catch_unwind(AssertUnwindSafe(|| match work {
+            Blocking::Job(job) => job.run(&()),
+            Blocking::File(call, files) => call.run(files),
+            Blocking::Other(work) => work(),
+        }));
+        drop(probe);
+        if self.events.send((lane, event)).is_ok() {
+            self.notifier.wake_by_ref();
+        }
+    }
+}
+
+pub(crate) struct Threads {
     lane: Lane,
     limit: usize,
     started: usize,
-    producer: Producer<W>,
+    producer: Producer<Errand>,
     /// Work that the owner has not heard the end of. Only the owner counts it, so the threads share no counter.
     pub(crate) unfinished: usize,
 }
 
-impl<W: Work> Threads<W> {
+impl Threads {
     pub(crate) fn new(lane: Lane, limit: usize) -> Self {
         Self { lane, limit: limit.max(1), started: 0, producer: queue(), unfinished: 0 }
     }
 
     /// Gives the number of the work in this lane.
-    pub(crate) fn submit(&mut self, work: W, outbox: &Outbox<W::Output>) -> io::Result<u64> {
+    pub(crate) fn submit(&mut self, work: Errand, outbox: &Outbox) -> io::Result<u64> {
         if self.started < self.limit && self.unfinished >= self.started {
             match self.start_thread(self.producer.consumer(), outbox.clone()) {
                 Ok(()) => self.started += 1,
@@ -41,15 +103,9 @@ impl<W: Work> Threads<W> {
         is_withdrawn
     }
 
-    fn start_thread(&self, queue: Consumer<W>, outbox: Outbox<W::Output>) -> io::Result<()> {
+    fn start_thread(&self, queue: Consumer<Errand>, outbox: Outbox) -> io::Result<()> {
         let lane = self.lane;
-        let serve = move || queue.for_each(|work| outbox.send(Some(lane), work.run()));
+        let serve = move || queue.for_each(|work| outbox.run(Some(lane), work));
         thread::Builder::new().name(lane.thread_name().into()).spawn(serve).map(drop)
-    }
-}
-
-impl<W> fmt::Debug for Threads<W> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} of {} threads", self.started, self.limit)
     }
 }

@@ -1,11 +1,26 @@
 //! Waiting without sleeping, for as long as that pays.
 
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
 
-/// About what it costs to put a thread to sleep and wake it, in a virtual machine.
-const LIMIT: Duration = Duration::from_micros(50);
+/// The bounds of a spin.
+const SHORTEST: Duration = Duration::from_micros(5);
+const LONGEST: Duration = Duration::from_micros(50);
+
+/// How long a sleeping thread takes to wake on this machine, in nanoseconds. It is a few microseconds on bare metal, and
+/// tens of them in some virtual machines.
+static WAKE_UP: AtomicU64 = AtomicU64::new(LONGEST.as_nanos() as u64 / 2);
+
+pub(crate) fn note_wake_up(took: Duration) {
+    WAKE_UP.store((WAKE_UP.load(Relaxed) * 7 + took.min(LONGEST).as_nanos() as u64) / 8, Relaxed);
+}
+
+/// Sleeping costs a wake-up on each side, so spinning for longer than two does not pay.
+fn limit() -> Duration {
+    Duration::from_nanos(2 * WAKE_UP.load(Relaxed)).clamp(SHORTEST, LONGEST)
+}
 
 /// Spins that fail then cost one part in a thousand.
 const MOST_DOUBLINGS: u32 = 10;
@@ -37,16 +52,16 @@ impl Spin {
         if !self.is_worth_trying() {
             return false;
         }
-        let began = Instant::now();
+        let (began, limit) = (Instant::now(), limit());
         loop {
             // The other side may be waiting for this very core. And each look takes a cache line from it, so rare ones
             // let it work in batches.
             thread::yield_now();
-            if has_news() || began.elapsed() >= LIMIT || !*HAS_SPARE_CORE {
+            if has_news() || began.elapsed() >= limit || !*HAS_SPARE_CORE {
                 break;
             }
         }
-        self.record(began.elapsed());
+        self.record(began.elapsed(), limit);
         has_news()
     }
 
@@ -54,8 +69,8 @@ impl Spin {
         self.waits_to_sit_out.checked_sub(1).map(|left| self.waits_to_sit_out = left).is_none()
     }
 
-    fn record(&mut self, took: Duration) {
-        let limits_lost = (took.as_micros() / LIMIT.as_micros()).min(64) as u32;
+    fn record(&mut self, took: Duration, limit: Duration) {
+        let limits_lost = (took.as_nanos() / limit.as_nanos()).min(64) as u32;
         if limits_lost == 0 {
             self.failures = 0;
         } else {
@@ -67,10 +82,10 @@ impl Spin {
 
 #[cfg(test)]
 mod tests {
-    use super::{Duration, LIMIT, Spin};
+    use super::{Duration, LONGEST as LIMIT, Spin};
 
     fn tries(spin: &mut Spin, waits: u32, each_takes: Duration) -> usize {
-        (0..waits).filter(|_| spin.is_worth_trying().then(|| spin.record(each_takes)).is_some()).count()
+        (0..waits).filter(|_| spin.is_worth_trying().then(|| spin.record(each_takes, LIMIT)).is_some()).count()
     }
 
     #[test]

@@ -1,21 +1,20 @@
-//! Calls on an open file.
+//! Opening, reading and writing a file.
 
-use super::tree::{Content, Inode, Tree};
-use super::{UMASK, change};
+use super::tree::{Content, Inode, Tree, UMASK};
 use crate::errno;
-use phaseloop_core::scheduler::{OpenFileOp, OpenFlags, Reply, unsupported};
-use std::io::{self, SeekFrom};
+use phaseloop_scheduler::{OpenFlags, unsupported};
+use std::io;
 use std::path::Path;
 use std::time::SystemTime;
 
-pub(crate) struct OpenFile {
+pub(super) struct Opened {
     pub(super) inode: Inode,
-    flags: OpenFlags,
-    position: u64,
+    pub(super) flags: OpenFlags,
+    pub(super) position: u64,
 }
 
 impl Tree {
-    pub(crate) fn open(&mut self, path: &Path, flags: OpenFlags, now: SystemTime) -> io::Result<OpenFile> {
+    pub(super) fn open(&mut self, path: &Path, flags: OpenFlags, now: SystemTime) -> io::Result<Opened> {
         let OpenFlags { read, write, append, truncate, create, create_new, mode, custom_flags, .. } = flags;
         let has = |flag| custom_flags & flag != 0;
         let writes = write || append;
@@ -43,44 +42,20 @@ impl Tree {
             _ if has(libc::O_DIRECTORY) => return Err(errno(libc::ENOTDIR)),
             Content::Socket(_) => return Err(errno(libc::ENXIO)),
             Content::Special(path) if path == Path::new("/dev/null") || (path == Path::new("/dev/full") && !read) => {}
-            Content::Special(_) => return Err(unsupported(crate::NAME, "devices or named pipes")),
+            Content::Special(_) => {
+                let refusal = unsupported(crate::NAME, "devices or named pipes");
+                self.refused = Some(refusal.to_string());
+                return Err(refusal);
+            }
             Content::File(_) if truncate || has(libc::O_TRUNC) => drop(self.resize(inode, 0, now)?),
             Content::File(_) => {}
         }
         let mut flags = flags;
         flags.append |= has(libc::O_APPEND);
-        Ok(OpenFile { inode, flags, position: 0 })
+        Ok(Opened { inode, flags, position: 0 })
     }
 
-    pub(crate) fn on_open(&mut self, file: &mut OpenFile, op: OpenFileOp, now: SystemTime) -> io::Result<Reply> {
-        let (inode, writes) = (file.inode, file.flags.write || file.flags.append);
-        match op {
-            OpenFileOp::Read(_, 0) => return Ok(Reply::Bytes(Vec::new())),
-            OpenFileOp::Read(..) if !file.flags.read => return Err(errno(libc::EBADF)),
-            OpenFileOp::Write(_, data) if !writes && !data.is_empty() => return Err(errno(libc::EBADF)),
-            OpenFileOp::SetLen(_) if !writes => return Err(errno(libc::EINVAL)),
-            OpenFileOp::Read(offset, len) => return self.read(file, offset, len).map(Reply::Bytes),
-            OpenFileOp::Write(offset, data) => {
-                return self.write(file, offset, &data, now).map(|()| Reply::Sent { count: data.len(), data });
-            }
-            OpenFileOp::Seek(to) => {
-                let position = match to {
-                    SeekFrom::Start(position) => Some(position),
-                    SeekFrom::Current(by) => file.position.checked_add_signed(by),
-                    SeekFrom::End(by) => self.nodes[inode].stat.len.checked_add_signed(by),
-                };
-                file.position = position.filter(|&at| at <= i64::MAX as u64).ok_or_else(|| errno(libc::EINVAL))?;
-                return Ok(Reply::Number(file.position));
-            }
-            OpenFileOp::Metadata => return Ok(Reply::Stat(self.nodes[inode].stat.clone().into())),
-            OpenFileOp::SetLen(len) => drop(self.resize(inode, len, now)?),
-            OpenFileOp::SyncAll | OpenFileOp::SyncData | OpenFileOp::Close => {}
-            op => change(&mut self.nodes[inode].stat, op, now)?,
-        }
-        Ok(Reply::Done)
-    }
-
-    pub(super) fn read(&mut self, file: &mut OpenFile, offset: Option<u64>, len: usize) -> io::Result<Vec<u8>> {
+    pub(super) fn read(&mut self, file: &mut Opened, offset: Option<u64>, len: usize) -> io::Result<Vec<u8>> {
         if len > isize::MAX as usize {
             return Err(io::ErrorKind::OutOfMemory.into());
         } else if let Content::Special(_) = self.nodes[file.inode].content {
@@ -96,7 +71,7 @@ impl Tree {
     /// On a full disk it writes what fits, and fails.
     pub(super) fn write(
         &mut self,
-        file: &mut OpenFile,
+        file: &mut Opened,
         offset: Option<u64>,
         data: &[u8],
         now: SystemTime,

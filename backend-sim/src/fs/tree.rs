@@ -1,9 +1,9 @@
 //! The files of a world. Real ones show through until they are changed, and each change stays in memory.
 
 use crate::errno;
-use phaseloop_core::fs::FileType;
-use phaseloop_core::internal::Key;
-use phaseloop_core::scheduler::Stat;
+use phaseloop_scheduler::FileType;
+use phaseloop_scheduler::Stat;
+use phaseloop_scheduler::internal::Key;
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::io;
@@ -17,6 +17,8 @@ const LONGEST_NAME: usize = 255;
 /// A file is held whole in memory.
 pub(super) const LARGEST_FILE: u64 = 1 << 30;
 
+pub(super) const UMASK: u32 = 0o022;
+
 const ROOT: Inode = 0;
 
 /// A place in the list of nodes.
@@ -29,6 +31,8 @@ pub(crate) struct Tree {
     pub(super) current_dir: Option<PathBuf>,
     /// How many more bytes the disk takes, if there is a limit.
     pub(crate) space: Option<u64>,
+    /// What the program has asked for that cannot be simulated.
+    pub(crate) refused: Option<String>,
     created: u64,
 }
 

@@ -5,10 +5,10 @@ use super::{Options, Protocol, as_seen_by, or_loopback};
 use crate::errno;
 use crate::schedule::{Kind, Subject};
 use crate::world::{Body, World};
-use phaseloop_core::diagnostics::Site;
-use phaseloop_core::internal::Key;
-use phaseloop_core::net::BindOptions;
-use phaseloop_core::scheduler::{Endpoint, FileOp};
+use phaseloop_scheduler::BindOptions;
+use phaseloop_scheduler::Endpoint;
+use phaseloop_scheduler::Site;
+use phaseloop_scheduler::internal::Key;
 use std::collections::VecDeque;
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
@@ -21,26 +21,26 @@ pub(crate) struct Listener {
     pub(super) local: Endpoint,
     pub(super) options: Options,
     pub(crate) waiting: VecDeque<Key>,
-    /// The loop tells them with the first accept.
-    pub(crate) site: Option<Site>,
+    site: Site,
     pub(crate) subject: Subject,
     file: Option<PathBuf>,
 }
 
 impl World {
-    pub(crate) fn listen(&mut self, owner: Key, on: &Endpoint, options: &BindOptions) -> io::Result<Key> {
-        let (key, now) = (self.objects.next_key(), self.date());
+    pub(crate) fn listen(&mut self, owner: Key, on: &Endpoint, options: &BindOptions, site: Site) -> io::Result<Key> {
+        let (key, now) = (self.objects.next_key(), self.disk.now());
         let (local, buffers, file) = match on {
             Endpoint::Ip(address) => {
                 (Endpoint::Ip(self.network.bind(key, Protocol::Tcp, *address, options)?), TCP_BUFFER, None)
             }
             Endpoint::Path(path) if !is_abstract(path)? => {
-                (on.clone(), UNIX_BUFFER, Some(self.tree.bind(path, key, now)?))
+                (on.clone(), UNIX_BUFFER, Some(self.disk.tree().bind(path, key, now)?))
             }
             _ if self.listener_named(on).is_some() => return Err(errno(libc::EADDRINUSE)),
             _ => (on.clone(), UNIX_BUFFER, None),
         };
-        let (options, (waiting, site, subject)) = (Options::with_buffers(buffers), Default::default());
+        let (options, waiting) = (Options::with_buffers(buffers), VecDeque::new());
+        let subject = self.chooser.subject("listener", Some(site), "listener");
         Ok(self.add(owner, Body::Listener(Box::new(Listener { local, options, waiting, site, subject, file }))))
     }
 
@@ -49,8 +49,8 @@ impl World {
             self.stream(stream).into_iter().for_each(|stream| stream.options.resets_on_close = true);
             self.close(stream);
         }
-        if let Some(file) = listener.file.filter(|file| self.tree.listener_at(file).ok() == Some(Some(key))) {
-            _ = self.tree.on_path(FileOp::RemoveFile(file.into()), self.date());
+        if let Some(file) = listener.file.filter(|file| self.disk.tree().listener_at(file).ok() == Some(Some(key))) {
+            _ = self.disk.tree().remove_file(&file, self.disk.now());
         }
     }
 
@@ -79,18 +79,20 @@ impl World {
                     Options::with_buffers(TCP_BUFFER),
                     subject,
                 );
-                let client = self.add(owner, Body::Stream(stream));
+                let client = self.add(owner, Body::Stream(stream.connecting()));
                 self.send(client, Segment::Connect { is_refused });
                 return Ok(client);
             }
-            Endpoint::Path(path) if !is_abstract(path)? => self.tree.listener_at(path)?,
+            Endpoint::Path(path) if !is_abstract(path)? => self.disk.tree().listener_at(path)?,
             _ => self.listener_named(&to),
         };
         let listener = listener.filter(|&key| !is_refused && self.listener(key).is_ok());
         let listener = listener.ok_or_else(|| errno(libc::ECONNREFUSED))?;
         let ends = [Endpoint::Path(PathBuf::new()), self.listener(listener)?.local.clone()];
-        let client =
-            self.add(owner, Body::Stream(Stream::new(ends.clone(), Options::with_buffers(UNIX_BUFFER), subject)));
+        let client = self.add(
+            owner,
+            Body::Stream(Stream::new(ends.clone(), Options::with_buffers(UNIX_BUFFER), subject).connecting()),
+        );
         self.admit(listener, client, ends).map(|()| client)
     }
 
@@ -112,7 +114,7 @@ impl World {
     fn admit(&mut self, listener: Key, client: Key, [from, to]: [Endpoint; 2]) -> io::Result<()> {
         let (owner, Listener { options, site, .. }) = (self.objects[listener.slot()].owner, self.listener(listener)?);
         let (options, site) = (options.clone(), *site);
-        let subject = self.chooser.cause("server", site, "accepted connection");
+        let subject = self.chooser.cause("server", Some(site), "accepted connection");
         let server = self.add(owner, Body::Stream(Stream::new([to, from], options, subject)));
         self.join(client, server)?;
         self.listener(listener)?.waiting.push_back(server);
@@ -126,7 +128,7 @@ impl World {
     }
 
     pub(crate) fn finish_connect(&mut self, client: Key) -> io::Result<()> {
-        self.stream(client)?.connect_result().inspect_err(|_| self.close(client))
+        self.stream(client)?.finish_connect()
     }
 
     pub(crate) fn socket_pair(&mut self, owner: Key) -> io::Result<[Key; 2]> {
@@ -134,7 +136,7 @@ impl World {
         self.join(first, second).map(|()| [first, second])
     }
 
-    pub(crate) fn unnamed_stream(&mut self, owner: Key) -> Key {
+    fn unnamed_stream(&mut self, owner: Key) -> Key {
         let (ends, subject) =
             ([(); 2].map(|()| Endpoint::Path(PathBuf::new())), self.chooser.cause("pair", None, "socket of a pair"));
         self.add(owner, Body::Stream(Stream::new(ends, Options::with_buffers(UNIX_BUFFER), subject)))

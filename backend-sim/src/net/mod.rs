@@ -10,10 +10,10 @@ pub(crate) use udp::{Datagram, Udp};
 
 use crate::errno;
 use crate::world::{Body, World};
-use phaseloop_core::internal::Key;
-use phaseloop_core::net::BindOptions;
-use phaseloop_core::scheduler::{Endpoint, Reply, SocketOption, SocketQuery};
-use phaseloop_core::signal::Signal;
+use phaseloop_scheduler::BindOptions;
+use phaseloop_scheduler::Signal;
+use phaseloop_scheduler::internal::Key;
+use phaseloop_scheduler::{Endpoint, NameService, SocketOption, SocketQuery};
 use std::collections::BTreeMap;
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
@@ -28,11 +28,11 @@ pub(crate) type Route = [IpAddr; 2];
 pub(crate) struct Network {
     bindings: Vec<Binding>,
     ports_issued: usize,
-    pub(crate) hosts: BTreeMap<String, Vec<IpAddr>>,
+    pub(crate) hosts: Hosts,
     pub(crate) partitions: Vec<Route>,
     /// What a partition has stopped, in order.
     held: Vec<Packet>,
-    /// Each stream of signals, with a signal that it catches.
+    /// Each queue of signals, with a signal that it catches.
     pub(crate) catchers: Vec<(Key, Signal)>,
 }
 
@@ -101,14 +101,19 @@ impl Network {
         self.bindings.retain(|binding| binding.socket != socket);
         self.catchers.retain(|&(catcher, _)| catcher != socket);
     }
+}
 
-    pub(crate) fn look_up(&self, host: &str, port: u16) -> io::Result<Reply> {
-        let ips = match (self.hosts.get(&host.to_ascii_lowercase()), host.eq_ignore_ascii_case("localhost")) {
+#[derive(Clone, Default)]
+pub(crate) struct Hosts(pub(crate) BTreeMap<String, Vec<IpAddr>>);
+
+impl NameService for Hosts {
+    fn look_up(&self, host: &str, port: u16) -> io::Result<Vec<SocketAddr>> {
+        let ips = match (self.0.get(&host.to_ascii_lowercase()), host.eq_ignore_ascii_case("localhost")) {
             (Some(ips), _) => ips.clone(),
             (None, true) => vec![Ipv4Addr::LOCALHOST.into()],
             (None, false) => return Err(io::Error::new(io::ErrorKind::NotFound, "the simulator has no such host")),
         };
-        Ok(Reply::Addresses(ips.into_iter().map(|ip| SocketAddr::new(ip, port)).collect()))
+        Ok(ips.into_iter().map(|ip| SocketAddr::new(ip, port)).collect())
     }
 }
 

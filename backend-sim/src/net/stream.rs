@@ -4,8 +4,8 @@ use super::{Options, Route, route};
 use crate::errno;
 use crate::schedule::{Kind, Subject};
 use crate::world::{Action, Body, World};
-use phaseloop_core::internal::Key;
-use phaseloop_core::scheduler::{Endpoint, Reply};
+use phaseloop_scheduler::Endpoint;
+use phaseloop_scheduler::internal::Key;
 use std::collections::VecDeque;
 use std::io::{self, IoSlice};
 
@@ -29,6 +29,7 @@ pub(crate) struct Stream {
     in_flight: usize,
     /// When its latest packet arrives, which the next may not overtake.
     sent_until: u64,
+    is_connecting: bool,
     is_accepted: bool,
     peer_has_ended: bool,
     has_ended: bool,
@@ -66,6 +67,7 @@ impl Stream {
             taken,
             in_flight,
             sent_until,
+            is_connecting: false,
             is_accepted,
             peer_has_ended,
             has_ended,
@@ -78,11 +80,13 @@ impl Stream {
         Some(route(local.ip(), remote.ip()))
     }
 
-    pub(crate) fn is_answered(&self) -> bool {
-        self.is_accepted || self.error.is_some()
+    pub(super) fn connecting(mut self: Box<Self>) -> Box<Self> {
+        self.is_connecting = true;
+        self
     }
 
-    pub(super) fn connect_result(&self) -> io::Result<()> {
+    pub(super) fn finish_connect(&mut self) -> io::Result<()> {
+        self.is_connecting = false;
         self.error.filter(|_| !self.is_accepted).map_or(Ok(()), |code| Err(errno(code)))
     }
 
@@ -90,9 +94,20 @@ impl Stream {
         !self.inbox.is_empty() || self.peer_has_ended || self.error.is_some()
     }
 
-    /// For a stream that the world itself writes to.
-    pub(crate) fn push(&mut self, byte: u8) {
-        self.inbox.push_back(byte);
+    pub(crate) fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.error {
+            _ if !self.inbox.is_empty() => {}
+            _ if self.peer_has_ended => return Ok(0),
+            error => return Err(errno(error.unwrap_or(libc::EAGAIN))),
+        }
+        let until_cut = self.cuts.front().map_or(usize::MAX, |cut| (cut - self.taken) as usize);
+        let count = buffer.len().min(until_cut).min(self.inbox.len());
+        io::Read::read_exact(&mut self.inbox, &mut buffer[..count])?;
+        self.taken += count as u64;
+        if self.cuts.front() == Some(&self.taken) {
+            self.cuts.pop_front();
+        }
+        Ok(count)
     }
 }
 
@@ -109,22 +124,7 @@ impl World {
 
     pub(crate) fn is_writable(&self, stream: &Stream) -> bool {
         let (room, capacity) = self.room(stream);
-        room >= capacity / 3 || stream.error.is_some()
-    }
-
-    pub(crate) fn read(&mut self, key: Key, most: usize) -> io::Result<Reply> {
-        let Ok(stream) = self.stream(key) else { return Ok(Reply::Done) };
-        if stream.inbox.is_empty() {
-            return stream.error.filter(|_| !stream.peer_has_ended).map_or(Ok(Reply::Done), |code| Err(errno(code)));
-        }
-        let until_cut = stream.cuts.front().map_or(most, |cut| most.min((cut - stream.taken) as usize));
-        let mut bytes = vec![0; until_cut.min(stream.inbox.len())];
-        io::Read::read_exact(&mut stream.inbox, &mut bytes)?;
-        stream.taken += bytes.len() as u64;
-        if stream.cuts.front() == Some(&stream.taken) {
-            stream.cuts.pop_front();
-        }
-        Ok(Reply::Bytes(bytes))
+        stream.error.is_some() || if stream.is_connecting { stream.is_accepted } else { room >= capacity / 3 }
     }
 
     pub(crate) fn write(&mut self, key: Key, data: &[IoSlice<'_>]) -> io::Result<usize> {

@@ -4,9 +4,8 @@ use super::{Options, Protocol, as_seen_by, or_loopback, route};
 use crate::errno;
 use crate::schedule::{Kind, Subject};
 use crate::world::{Action, Body, World};
-use phaseloop_core::internal::Key;
-use phaseloop_core::net::BindOptions;
-use phaseloop_core::scheduler::Reply;
+use phaseloop_scheduler::BindOptions;
+use phaseloop_scheduler::internal::Key;
 use std::collections::VecDeque;
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
@@ -40,11 +39,11 @@ impl Udp {
         self.was_refused || !self.inbox.is_empty()
     }
 
-    pub(crate) fn take(&mut self) -> io::Result<Reply> {
+    pub(crate) fn take(&mut self) -> io::Result<(Vec<u8>, SocketAddr)> {
         self.take_refusal()?;
         let (data, sender) = self.inbox.pop_front().ok_or_else(|| errno(libc::EAGAIN))?;
         self.queued -= data.len() + OVERHEAD;
-        Ok(Reply::Datagram(data, sender))
+        Ok((data, sender))
     }
 
     fn take_refusal(&mut self) -> io::Result<()> {

@@ -7,7 +7,7 @@ pub(crate) use explain::explain;
 pub(crate) use random::Generator;
 
 use crate::Settings;
-use phaseloop_core::diagnostics::Site;
+use phaseloop_scheduler::Site;
 use random::Random;
 use rustc_hash::FxHashMap;
 use std::fmt;

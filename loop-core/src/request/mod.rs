@@ -1,102 +1,120 @@
 //! One result, for a callback or for a task.
 
-pub(crate) mod operations;
 pub(crate) mod outcome;
+mod slot;
 
+pub use slot::Settler;
+
+use crate::callback::Callback;
 use crate::context;
-use crate::diagnostics::Site;
-use crate::error::loop_is_gone;
-use crate::queues::callback::Callback;
-use crate::request::operations::Recipient;
-use crate::run::current::{self, LoopId};
-use crate::run::state::Core;
-use crate::scheduler::{Op, OpId, Reply};
-use phaseloop_inline_fn::InlineFn;
-use std::cell::Cell;
+use crate::local::Local;
+use crate::state::Core;
+use crate::state::current::LoopId;
+use crate::state::operations::WorkKind;
+use phaseloop_scheduler::internal::Answer;
+use phaseloop_scheduler::{Call, OpId, Site};
+use slot::{Slot, State};
 use std::pin::Pin;
 use std::rc::{Rc, Weak};
-use std::task::{Context, Poll, Waker};
+use std::task::{Context, Poll};
 use std::{fmt, io};
 
 /// Work that has already started. Await it, or give it a callback with [`on_done`](Self::on_done).
 ///
-/// The callback runs in the phase in which the work ends, and an awaiting task in the drain right after. Dropping a
-/// request discards the result, but the work carries on and holds the loop; [`cancel`](Self::cancel) ends it.
+/// The callback runs in the phase in which the work ends, and an awaiting task in the drain right after.
+///
+/// # Cancelling
+///
+/// A request that is dropped without having been awaited carries on and holds the loop. Only its result is lost.
+///
+/// One that has been polled and is then dropped, as by [`timeout`](crate::time::timeout) or `select`, is withdrawn: a
+/// connect is closed, work that waits for a thread is dropped, and nothing of it holds the loop or takes input any more.
+/// What cannot be undone carries on, such as a job that is running, a datagram that is queued, or a call that changes a file.
 #[must_use = "the work carries on, but its result and any error are lost"]
-pub struct Request<T: 'static> {
+pub struct Request<T: 'static>(Local<Claim<T>>);
+
+/// The user's end of a slot.
+struct Claim<T: 'static> {
     slot: Rc<Slot<T>>,
     work: Work,
 }
 
-struct Slot<T: 'static> {
-    owner: LoopId,
-    state: Cell<State<T>>,
+/// What there is to cancel.
+#[derive(Clone, Debug)]
+enum Work {
+    Certain,
+    Operation(OpId),
+    Steps(Weak<dyn Steps>),
 }
 
-#[derive(Default)]
-enum State<T: 'static> {
-    Awaited(Waker),
-    CallsBack(Site, InlineFn<io::Result<T>>),
-    Ready(io::Result<T>),
-    /// The result has been taken, or is not wanted.
-    #[default]
-    Spent,
+/// Work of several steps, which sees to cancelling itself.
+pub trait Steps {
+    /// [`Request::cancel`] has been called.
+    fn cancel(self: Rc<Self>, _core: &Core) {}
+
+    /// The task that waited for the result has given up.
+    fn withdraw(self: Rc<Self>, _core: &Core) {}
 }
 
+/// For phaseloop's own crates.
+#[doc(hidden)]
 impl<T> Request<T> {
-    /// A request that the loop settles itself.
-    pub(crate) fn pending(owner: LoopId) -> (Self, Settler<T>) {
-        let slot = Rc::new(Slot { owner, state: Cell::new(State::Awaited(Waker::noop().clone())) });
-        (Self { slot: slot.clone(), work: Work::Certain }, Settler(slot))
-    }
-
-    /// A request for one operation of the scheduler.
-    pub(crate) fn submit(
-        core: &Core,
-        site: Site,
-        op: Op,
-        decode: impl FnOnce(io::Result<Reply>) -> io::Result<T> + 'static,
-    ) -> Self {
-        let (mut request, settler) = Self::pending(core.id);
-        request.work = Work::Op(core.submit(site, op, Recipient::once(move |result| settler.settle(decode(result)))));
-        request
-    }
-
-    /// A request for work of several steps, which sees to cancelling itself.
-    pub(crate) fn cancelled_by(mut self, steps: Weak<dyn Steps>) -> Self {
-        self.work = Work::Steps(steps);
-        self
-    }
-
-    /// A request for the outcome of a task. A callback gets it in a tick.
-    #[track_caller]
-    pub(crate) fn of_task(core: &Core, task: impl Future<Output = io::Result<T>> + 'static) -> Self {
-        let ((request, settler), site) = (Self::pending(core.id), Site::caller());
-        crate::task::spawn(async move {
-            let result = task.await;
-            current::get("a task").ticks.push(Callback::new(site, || settler.settle(result)));
-        });
-        request
+    /// A request that the library settles itself.
+    #[inline]
+    pub fn pending(owner: LoopId) -> (Self, Settler<T>) {
+        let (slot, settler) = Slot::new(owner);
+        (Self(Local::new(owner, Claim { slot, work: Work::Certain })), settler)
     }
 
     /// A request that fails from a pending callback, or at once if the loop is gone.
-    pub(crate) fn failed(owner: LoopId, site: Site, error: io::Error) -> Self {
+    pub fn failed(owner: LoopId, site: Site, error: io::Error) -> Self {
         let (request, settler) = Self::pending(owner);
         if let Some(core) = owner.get() {
-            core.pending.push(Callback::new(site, || settler.settle(Err(error))));
+            core.in_pending_phase(Callback::new(site, || settler.settle(Err(error))));
         }
         request
     }
 
+    /// A request for one call on another thread. `decode` gets its result on the loop's.
+    #[inline]
+    pub fn of_call<Tools: ?Sized, About: 'static, Raw: 'static>(
+        core: &Core,
+        site: Site,
+        kind: &'static WorkKind<Call<Tools>>,
+        (call, answer): (Call<Tools>, Answer<About, Raw>),
+        decode: impl FnOnce(io::Result<Raw>, &About) -> io::Result<T> + 'static,
+    ) -> Self {
+        let (mut request, settler) = Self::pending(core.id);
+        let then = move |ran: io::Result<()>| settler.settle(decode(ran.and_then(|()| answer.take()), answer.about()));
+        request.0.work = Work::Operation(core.start_operation(site, kind, call, then));
+        request
+    }
+
+    /// Leaves cancelling to `steps`.
+    pub fn made_of(mut self, steps: &Rc<impl Steps + 'static>) -> Self {
+        let steps = Rc::downgrade(steps);
+        self.0.work = Work::Steps(steps);
+        self
+    }
+
+    /// Gives `take_back` the result if a task waits for it and then gives up, so that the next one gets it.
+    pub fn returning_to(self, take_back: impl FnOnce(io::Result<T>) + 'static) -> Self {
+        self.0.slot.take_back.set(Some(Box::new(take_back)));
+        self
+    }
+}
+
+impl<T> Request<T> {
     /// Calls `f` with the result, never inside this call. If the result is already there, `f` runs as a tick.
     ///
     /// If the loop is dropped first, `f` is dropped without being called.
     #[track_caller]
     pub fn on_done(self, f: impl FnOnce(io::Result<T>) + 'static) {
-        let Some(core) = self.slot.owner.get() else { return };
-        match self.slot.state.take() {
-            State::Ready(result) => core.ticks.push(Callback::of_user(|| f(result))),
-            State::Awaited(_) => self.slot.state.set(State::CallsBack(Site::caller(), context::Context::bind(f))),
+        let slot = &self.0.slot;
+        let Some(core) = slot.owner.get() else { return };
+        match slot.state.take() {
+            State::Ready(result) => core.in_tick(Callback::of_user(|| f(result))),
+            State::Awaited(_) => slot.state.set(State::CallsBack(Site::caller(), context::Context::bind(f))),
             _ => panic!("`on_done` was called on a `Request` that had been awaited to its end"),
         }
     }
@@ -106,24 +124,28 @@ impl<T> Request<T> {
     /// A connect can be cancelled until it is made, and a job, a lookup, a call on a path or a `read_at` while it waits
     /// for a thread. Anything else ends with its real result.
     pub fn cancel(&self) {
-        self.canceller().cancel();
+        self.0.work.cancel(self.0.slot.owner);
     }
 
     /// A handle that can still cancel after [`on_done`](Self::on_done) has consumed the request.
     pub fn canceller(&self) -> Canceller {
-        Canceller { owner: self.slot.owner, work: self.work.clone() }
+        let owner = self.0.slot.owner;
+        Canceller { owner, work: Local::new(owner, self.0.work.clone()) }
     }
 }
 
 impl<T> Future for Request<T> {
     type Output = io::Result<T>;
 
+    #[inline]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        match self.slot.state.take() {
+        let slot = &self.0.slot;
+        match slot.state.take() {
             State::Ready(result) => Poll::Ready(result),
             State::Awaited(mut waker) => {
                 waker.clone_from(cx.waker());
-                self.slot.state.set(State::Awaited(waker));
+                slot.state.set(State::Awaited(waker));
+                slot.was_polled.set(true);
                 Poll::Pending
             }
             _ => panic!("a `Request` was polled after it had finished"),
@@ -131,11 +153,13 @@ impl<T> Future for Request<T> {
     }
 }
 
-impl<T> Drop for Request<T> {
+impl<T> Drop for Claim<T> {
+    #[inline]
     fn drop(&mut self) {
         match self.slot.state.take() {
             State::Ready(result) => self.slot.discard(result),
             calls_back @ State::CallsBack(..) => self.slot.state.set(calls_back),
+            State::Awaited(_) if self.slot.was_polled.get() => self.work.withdraw(self.slot.owner),
             State::Awaited(_) | State::Spent => {}
         }
     }
@@ -147,72 +171,42 @@ impl<T> fmt::Debug for Request<T> {
     }
 }
 
-impl<T> Slot<T> {
-    fn discard(&self, result: io::Result<T>) {
-        if let (Err(error), Some(core)) = (result, self.owner.get()) {
-            core.unobserved(error);
+impl Work {
+    fn cancel(&self, owner: LoopId) {
+        let Some(core) = owner.get() else { return };
+        match self {
+            Self::Certain => {}
+            Self::Operation(id) => _ = core.cancel_operation(*id),
+            Self::Steps(steps) => steps.upgrade().into_iter().for_each(|steps| steps.cancel(&core)),
         }
     }
 
-    fn offer(&self, result: io::Result<T>, waker: Waker) {
-        self.state.set(State::Ready(result));
-        waker.wake();
-    }
-}
-
-/// The loop's end of a [`Request`]. It is dropped unsettled only when the loop is.
-pub(crate) struct Settler<T: 'static>(Rc<Slot<T>>);
-
-impl<T> Settler<T> {
-    pub(crate) fn settle(self, result: io::Result<T>) {
-        match (self.0.state.take(), self.0.owner.get()) {
-            (State::Awaited(waker), _) => self.0.offer(result, waker),
-            // One request's callback can settle another, whose own callback must not see its context.
-            (State::CallsBack(site, f), Some(core)) => {
-                core.guard(site, || context::Context::NONE.run(|| f.call(result)))
-            }
-            _ => self.0.discard(result),
+    fn withdraw(&self, owner: LoopId) {
+        let Some(core) = owner.get() else { return };
+        match self {
+            Self::Certain => {}
+            Self::Operation(id) => core.withdraw_operation(*id),
+            Self::Steps(steps) => steps.upgrade().into_iter().for_each(|steps| steps.withdraw(&core)),
         }
     }
-}
-
-impl<T> Drop for Settler<T> {
-    fn drop(&mut self) {
-        match self.0.state.take() {
-            State::Awaited(waker) => self.0.offer(Err(loop_is_gone()), waker),
-            ready @ State::Ready(_) => self.0.state.set(ready),
-            State::CallsBack(..) | State::Spent => {}
-        }
-    }
-}
-
-/// What there is to cancel.
-#[derive(Clone, Debug)]
-enum Work {
-    Certain,
-    Op(OpId),
-    Steps(Weak<dyn Steps>),
-}
-
-pub(crate) trait Steps {
-    fn cancel(&self, core: &Core);
 }
 
 /// Cancels one [`Request`]. Once that has ended, it does nothing.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Canceller {
     owner: LoopId,
-    work: Work,
+    work: Local<Work>,
 }
 
 impl Canceller {
     /// See [`Request::cancel`].
     pub fn cancel(&self) {
-        let Some(core) = self.owner.get() else { return };
-        match &self.work {
-            Work::Certain => {}
-            Work::Op(op) => core.scheduler().cancel(*op),
-            Work::Steps(steps) => steps.upgrade().into_iter().for_each(|steps| steps.cancel(&core)),
-        }
+        self.work.cancel(self.owner);
+    }
+}
+
+impl fmt::Debug for Canceller {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Canceller").finish_non_exhaustive()
     }
 }

@@ -1,21 +1,22 @@
 //! Starting and ending a run.
 
-use crate::context::{Context, IS_TRACED};
-use crate::diagnostics::{Activity, Site, SiteScope, Subject};
-use crate::embed::Engine;
-use crate::queues::callback::Sited;
-use crate::run::config::Config;
-use crate::run::current::Scope;
-use crate::run::exit::{Exit, Status};
-use crate::run::lifecycle::KeepAlive;
-use crate::run::panic::Panic;
-use crate::run::phase::Phase;
-use crate::run::state::Core;
-use crate::run::turn::{Driver, Halt};
-use crate::scheduler::{PhaseScheduler, Wait};
-use crate::stdio;
+use super::exit::{Exit, Status};
+use super::progress::Progress;
+use super::{Driver, Halt};
+use crate::callback::Handler;
+use crate::config::Config;
+use crate::context::{self, Context};
+use crate::engine::Engine;
+use crate::holders::{HolderKind, Sort};
+use crate::observer::{Activity, Observer};
+use crate::panic::Panic;
+use crate::phase::Phase;
+use crate::remote::Remote;
+use crate::state::Core;
+use crate::state::current::Scope;
 use crate::task::MainTask;
-use crate::threads::remote::Remote;
+use phaseloop_scheduler::internal::SiteScope;
+use phaseloop_scheduler::{PhaseScheduler, Site, Wait};
 use std::pin::pin;
 use std::rc::Rc;
 use std::{fmt, io};
@@ -23,18 +24,23 @@ use std::{fmt, io};
 /// A loop on a given scheduler. Users meet it as `phaseloop::Loop`, which documents it.
 pub struct EventLoop {
     core: Rc<Core>,
+    progress: Progress,
 }
 
 impl EventLoop {
     /// Fails if the observer cannot start.
     pub fn new(scheduler: Box<dyn PhaseScheduler>, config: Config) -> io::Result<Self> {
-        Ok(Self { core: Core::new(scheduler, config)? })
+        Ok(Self { core: Core::new(scheduler, config)?, progress: Progress::default() })
+    }
+
+    fn driver<'a>(&'a self, main: Option<MainTask<'a>>) -> Driver<'a> {
+        Driver { core: &self.core, progress: &self.progress, main }
     }
 
     /// Sets the handler for uncaught panics.
     #[track_caller]
     pub fn on_panic(&self, handler: impl FnMut(Panic) + 'static) {
-        self.core.on_panic.set(Sited::new(handler));
+        self.core.on_panic.set(Handler::new(handler));
     }
 
     /// Sets the engine.
@@ -60,36 +66,37 @@ impl EventLoop {
         let (core, site, context) = (&*self.core, Site::caller(), Context::capture());
         let halt = self.session(|| {
             core.guard(site, || context.run(main));
-            Driver { core, main: None }.run().err()
+            self.driver(None).run().err()
         })?;
         Ok(self.exit(halt))
     }
 
     /// Runs what has been posted, and gives a fatal panic as the error, so that it keeps its site.
     pub(crate) fn run_keeping_panic(&self) -> io::Result<Exit> {
-        let halt = self.drive(|| Driver { core: &self.core, main: None }.run().err());
-        self.core.fatal.take().map_or(Ok(self.exit(halt?)), |panic| Err(panic.into()))
+        let halt = self.drive(|| self.driver(None).run().err());
+        self.core.run.fatal.take().map_or(Ok(self.exit(halt?)), |panic| Err(panic.into()))
     }
 
     fn exit(&self, halt: Option<Halt>) -> Exit {
         let core = &self.core;
-        Exit { was_stopped: halt.is_some(), code: core.exit_code.get(), unfinished_tasks: core.unfinished_tasks() }
+        Exit { was_stopped: halt.is_some(), code: core.run.exit_code.get(), unfinished_tasks: core.unfinished_tasks() }
     }
 
-    /// Runs until `main` has finished and the drain in which it did so is over.
+    /// Runs until `main` and then `afterwards` have finished, and the drain in which they did so is over.
     #[track_caller]
-    pub fn block_on<F: Future>(&self, main: F) -> io::Result<F::Output> {
+    pub fn block_on<F: Future>(&self, main: F, afterwards: impl Future<Output = ()>) -> io::Result<F::Output> {
         let (core, site) = (&*self.core, Site::caller());
         let (mut output, context) = (None, Context::capture());
         self.session(|| {
-            let _alive = KeepAlive::new(core, Subject::MAIN_FUTURE, site, core.birth_time());
+            let _alive = core.hold(&Sort(HolderKind::KeepAlive, "the future of block_on"), site, core.birth_time());
             let future = pin!(async {
                 output = Some(main.await);
-                stdio::flush(core).await;
+                afterwards.await;
             });
-            Driver { core, main: Some(context.run(|| MainTask::new(core, site, future))) }.run().err()
+            self.driver(Some(context.run(|| MainTask::new(core, site, future)))).run().err()
         })?;
-        let code = core.exit_code.get();
+        core.finish_extension();
+        let code = core.run.exit_code.get();
         output.ok_or_else(|| {
             io::Error::other(format!("the event loop was stopped before the future finished, with code {code}"))
         })
@@ -106,10 +113,9 @@ impl EventLoop {
         let observed = core.observe(Activity::Callback, site);
         let output = f();
         drop(observed);
-        let was_stopped = Context::NONE.run(|| Driver { core, main: None }.drain_regardless()).is_err();
+        let was_stopped = Context::NONE.run(|| self.driver(None).drain_main()).is_err();
         drop(running);
-        core.scheduler().flush();
-        if let Some(panic) = core.fatal.take() {
+        if let Some(panic) = core.run.fatal.take() {
             panic.resume();
         }
         if was_stopped {
@@ -122,8 +128,8 @@ impl EventLoop {
     /// Makes one turn, and sleeps in it for no longer than `limit`.
     pub fn turn(&self, limit: Wait) -> io::Result<Status> {
         let core = &*self.core;
-        core.host_sleeps.set(false);
-        Ok(match self.session(|| Driver { core, main: None }.single_turn(limit).err())? {
+        core.run.host_sleeps.set(false);
+        Ok(match self.session(|| self.driver(None).single_turn(limit).err())? {
             Some(_) => Status::Stopped,
             None if core.is_alive() => Status::Alive,
             None => Status::Idle,
@@ -133,13 +139,13 @@ impl EventLoop {
     /// How long another loop may sleep on [`wait_fd`](Self::wait_fd).
     pub fn prepare_wait(&self) -> io::Result<Wait> {
         let core = &self.core;
-        if core.is_running.get() {
+        if core.run.is_running.get() {
             return Err(already_running());
         }
-        let has_jobs = !core.ticks.is_empty() || !core.microtasks.is_empty() || core.mailbox.needs_attention();
+        let has_jobs = core.queues.needs_drain() || core.mailbox.needs_attention();
         let wait = core.longest_wait();
-        core.host_sleeps.set(!has_jobs && wait != Wait::No && core.scheduler().prepare_wait()?);
-        Ok(if core.host_sleeps.get() { wait } else { Wait::No })
+        core.run.host_sleeps.set(!has_jobs && wait != Wait::No && core.scheduler().prepare_wait()?);
+        Ok(if core.run.host_sleeps.get() { wait } else { Wait::No })
     }
 
     /// A descriptor for another loop to sleep on.
@@ -151,8 +157,8 @@ impl EventLoop {
     /// Drives the loop, and then lets a fatal panic out.
     fn session(&self, drive: impl FnOnce() -> Option<Halt>) -> io::Result<Option<Halt>> {
         let halt = self.drive(drive);
-        if !self.core.is_running.get()
-            && let Some(panic) = self.core.fatal.take()
+        if !self.core.run.is_running.get()
+            && let Some(panic) = self.core.run.fatal.take()
         {
             panic.resume();
         }
@@ -165,8 +171,7 @@ impl EventLoop {
             let _running = Running::begin(&self.core)?;
             Context::NONE.run(drive)
         };
-        self.core.scheduler().flush();
-        match (self.core.failure.take(), halt) {
+        match (self.core.run.failure.take(), halt) {
             (Some(error), _) | (_, Some(Halt::Failed(error))) => Err(error),
             (_, halt) => Ok(halt),
         }
@@ -183,7 +188,7 @@ impl Drop for EventLoop {
 impl fmt::Debug for EventLoop {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let core = &self.core;
-        f.debug_struct("EventLoop").field("backend", &self.backend_name()).field("turn", &core.turn.get()).finish()
+        f.debug_struct("EventLoop").field("backend", &self.backend_name()).field("turn", &core.turn()).finish()
     }
 }
 
@@ -195,28 +200,29 @@ struct Running<'a> {
     core: &'a Core,
     _scope: Scope,
     _site: SiteScope,
-    outer_is_traced: bool,
+    outer_tracer: Option<Rc<dyn Observer>>,
 }
 
 impl<'a> Running<'a> {
     fn begin(core: &'a Rc<Core>) -> io::Result<Self> {
-        if core.is_running.replace(true) {
+        if core.run.is_running.replace(true) {
             return Err(already_running());
         }
         core.rouse_host();
-        core.phase.set(Phase::Main);
-        core.exit_code.set(0);
-        core.tell(|observer| observer.wake(Phase::Main, core.turn.get()));
-        let outer_is_traced = IS_TRACED.replace(core.watched.as_ref().is_some_and(|watched| watched.subjects.marks));
-        Ok(Self { core, _scope: Scope::enter(Some(core.clone())), _site: SiteScope::enter(None), outer_is_traced })
+        core.run.phase.set(Phase::Main);
+        core.run.exit_code.set(0);
+        core.tell(|observer| observer.wake(Phase::Main, core.turn()));
+        let tracing = core.observation.as_ref().filter(|observation| observation.extras.marks);
+        let outer_tracer = context::set_tracer(tracing.map(|observation| observation.observer.clone()));
+        Ok(Self { core, _scope: Scope::enter(Some(core.clone())), _site: SiteScope::enter(None), outer_tracer })
     }
 }
 
 impl Drop for Running<'_> {
     fn drop(&mut self) {
-        IS_TRACED.set(self.outer_is_traced);
+        context::set_tracer(self.outer_tracer.take());
         self.core.tell(|observer| observer.rest());
-        self.core.is_running.set(false);
+        self.core.run.is_running.set(false);
         self.core.mailbox.forget_stop();
     }
 }

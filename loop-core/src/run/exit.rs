@@ -1,6 +1,6 @@
 //! What a run or a turn ends with.
 
-use crate::diagnostics::Site;
+use phaseloop_scheduler::Site;
 use std::process::{ExitCode, Termination};
 
 /// How a run ended. Returned from a program's `main`, its [`code`](Self::code) is the exit status.

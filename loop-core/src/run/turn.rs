@@ -1,84 +1,36 @@
-//! The order of things. No other file decides what runs when.
+//! The order of the phases.
 
-use crate::diagnostics::Activity;
-use crate::embed::Engine;
-use crate::queues::callback::Callback;
-use crate::queues::ticks::Microtask;
-use crate::run::phase::Phase;
-use crate::run::state::Core;
-use crate::scheduler::{Checkpoint, Wait};
-use crate::task::MainTask;
-use crate::time::{Instant, ListKey};
-use std::cell::Cell;
-use std::io;
+use super::progress::Place;
+use super::throw::{Attempt, threw};
+use super::{Driver, Halt, Step};
+use crate::callback::Callback;
+use crate::context;
+use crate::instant::Instant;
+use crate::mailbox::Message;
+use crate::observer::Activity;
+use crate::phase::Phase;
+use phaseloop_scheduler::{Checkpoint, Wait};
 
 /// How often pending callbacks may renew themselves after poll, as in libuv.
 const PENDING_ROUNDS_AFTER_POLL: u8 = 8;
 
-/// Why a run ends while the loop is still alive. Whatever has not run stays queued for the next run.
-pub(crate) enum Halt {
-    Stopped,
-    MainFinished,
-    Failed(io::Error),
-}
-
-type Step = Result<(), Halt>;
-
-/// How far the turn has come. It outlives a run, so that short runs, one after another, starve no phase.
-pub(crate) struct Progress {
-    place: Cell<Place>,
-    /// What is left of the batch of pending callbacks or immediates.
-    left: Cell<usize>,
-    /// The one reading of the clock that a timers pass uses.
-    pass_began: Cell<Instant>,
-    /// Whether the last single turn left the loop alive, so that the next needs no start-up pass.
-    is_turning: Cell<bool>,
-    /// Whether a throw has skipped the last drain, or cut it short.
-    drain_is_overdue: Cell<bool>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Place {
-    BetweenTurns,
-    Pending,
-    Poll,
-    PendingAgain(u8),
-    Check,
-    Close,
-    Timers,
-}
-
-impl Default for Progress {
-    fn default() -> Self {
-        let (left, is_turning, drain_is_overdue) = Default::default();
-        Self {
-            place: Place::BetweenTurns.into(),
-            left,
-            pass_began: Instant::ORIGIN.into(),
-            is_turning,
-            drain_is_overdue,
-        }
-    }
-}
-
-impl Core {
-    /// The running code is the loop's own, so a drain that a throw has skipped is not to follow it.
-    pub(crate) fn keep_drain_waiting(&self) {
-        self.threw.set(self.progress.drain_is_overdue.get());
-    }
-}
-
-/// One run of a loop.
-pub(crate) struct Driver<'a> {
-    pub(crate) core: &'a Core,
-    /// The future of `block_on`. It borrows from the caller, so the loop cannot own it.
-    pub(crate) main: Option<MainTask<'a>>,
-}
-
 impl Driver<'_> {
+    /// One turn, or the rest of the one that the previous run left.
+    fn turn(&mut self, limit: Wait) -> Step {
+        if self.progress.place.get() == Place::BetweenTurns {
+            self.core.run.turn.update(|turn| turn + 1);
+        }
+        self.pending(Place::Pending)?;
+        self.poll(limit)?;
+        self.pending_again()?;
+        self.check()?;
+        self.close()?;
+        self.timers()
+    }
+
     /// Everything that follows the main script.
-    pub(crate) fn run(&mut self) -> Step {
-        self.drain_regardless()?;
+    pub(super) fn run(&mut self) -> Step {
+        self.drain_main()?;
         loop {
             self.run_while_alive()?;
             self.before_exit()?;
@@ -89,26 +41,31 @@ impl Driver<'_> {
     }
 
     /// One turn for a caller who repeats it, in the order that [`run`](Self::run) would keep.
-    pub(crate) fn single_turn(&mut self, limit: Wait) -> Step {
-        let core = self.core;
-        self.drain_regardless()?;
-        if core.is_alive() {
+    pub(super) fn single_turn(&mut self, limit: Wait) -> Step {
+        self.drain_main()?;
+        if self.core.is_alive() {
             self.start_up()?;
         }
         self.turn(limit)?;
-        core.progress.is_turning.set(core.is_alive());
+        self.progress.is_turning.set(self.core.is_alive());
         Ok(())
     }
 
+    /// The drain that follows the main script.
+    pub(super) fn drain_main(&mut self) -> Step {
+        self.ignore_throw();
+        self.drain()
+    }
+
     fn start_up(&mut self) -> Step {
-        let Progress { place, is_turning, .. } = &self.core.progress;
-        if !is_turning.take() && place.get() == Place::BetweenTurns { self.timers() } else { Ok(()) }
+        let is_fresh = !self.progress.is_turning.take() && self.progress.place.get() == Place::BetweenTurns;
+        if is_fresh { self.timers() } else { Ok(()) }
     }
 
     fn run_while_alive(&mut self) -> Step {
         if !self.core.is_alive() {
-            self.core.progress.place.set(Place::BetweenTurns);
-            self.core.progress.is_turning.set(false);
+            self.progress.place.set(Place::BetweenTurns);
+            self.progress.is_turning.set(false);
             return Ok(());
         }
         self.start_up()?;
@@ -120,58 +77,19 @@ impl Driver<'_> {
         }
     }
 
-    /// One turn, or the rest of the one that the previous run left.
-    fn turn(&mut self, limit: Wait) -> Step {
-        if self.core.progress.place.get() == Place::BetweenTurns {
-            self.core.turn.update(|turn| turn + 1);
-        }
-        self.pending(Place::Pending)?;
-        self.poll(limit)?;
-        self.pending_again()?;
-        self.check()?;
-        self.close()?;
-        self.timers()
-    }
-
-    /// Moves on to `place`, and says whether it is new there, and so has to fix a batch. `None` if it is past it.
-    #[inline]
-    fn reach(&self, place: Place, phase: Phase) -> Option<bool> {
-        let previous = Some(self.core.progress.place.get()).filter(|&previous| previous <= place)?;
-        self.core.progress.place.set(place);
-        self.core.phase.set(phase);
-        Some(previous != place)
-    }
-
-    /// Calls what is left of the batch, and says whether the last callback threw. `next` gives `None` for one that has
-    /// been cleared.
-    #[inline]
-    fn call_batch(&mut self, next: impl Fn() -> Option<Callback>) -> Result<bool, Halt> {
-        let (left, mut threw) = (&self.core.progress.left, false);
-        while left.get() > 0 {
-            left.update(|left| left - 1);
-            if let Some(callback) = next() {
-                self.core.checkpoint(Checkpoint::Callback(self.core.phase.get(), callback.site));
-                callback.run(self.core);
-                threw = self.core.threw.get();
-                self.drain()?;
-            }
-        }
-        Ok(threw)
-    }
-
     #[inline]
     fn pending(&mut self, round: Place) -> Step {
-        let core = self.core;
+        let pending = &self.core.queues.pending;
         let Some(is_new) = self.reach(round, Phase::Pending) else { return Ok(()) };
         if is_new {
-            core.progress.left.set(core.pending.len());
+            self.progress.left.set(pending.len());
         }
-        self.call_batch(|| core.pending.pop()).map(drop)
+        self.call_batch(|| pending.pop()).map(drop)
     }
 
     fn pending_again(&mut self) -> Step {
-        let core = self.core;
-        let mut rounds = (0..PENDING_ROUNDS_AFTER_POLL).take_while(|_| !core.pending.is_empty());
+        let pending = &self.core.queues.pending;
+        let mut rounds = (0..PENDING_ROUNDS_AFTER_POLL).take_while(|_| !pending.is_empty());
         rounds.try_for_each(|round| self.pending(Place::PendingAgain(round)))
     }
 
@@ -180,217 +98,161 @@ impl Driver<'_> {
         let Some(is_new) = self.reach(Place::Poll, Phase::Poll) else { return Ok(()) };
         if is_new {
             let wait = if core.is_held() { core.longest_wait().min(limit) } else { Wait::No };
-            core.poll_scheduler(wait).map_err(Halt::Failed)?;
-            core.mailbox.collect(&core.mail);
-            core.ports.begin_round();
+            core.begin_poll(wait).map_err(Halt::Failed)?;
             self.heed_stop()?;
         }
-        while let Some(event) = core.next_event() {
-            core.dispatch(event);
+        while core.deliver_io() {
             self.drain()?;
         }
-        while let Some(message) = core.mail.pop() {
-            message.deliver(core);
-            self.drain()?;
-        }
+        self.call_each(|| core.queues.next_early_result())?;
+        self.mail()?;
         self.ports()?;
-        while let Some(callback) = core.last_in_poll.pop() {
-            self.call(callback)?;
+        self.call_each(|| core.queues.last_in_poll.pop())
+    }
+
+    #[inline]
+    fn mail(&mut self) -> Step {
+        while let Some(message) = self.core.queues.mail.pop() {
+            match message {
+                Message::Wake(waker) => waker.arrive(self.core),
+                Message::Call(site, mark, f) => self.core.guard(site, || {
+                    mark.iter().for_each(context::arrive);
+                    f();
+                }),
+            }
+            self.drain()?;
         }
         Ok(())
     }
 
-    /// A visit that finds no message is not a callback, so the drain that a throw has skipped keeps waiting.
+    /// A throw leaves the rest of that port's messages to the next turn.
+    #[inline]
     fn ports(&mut self) -> Step {
         let core = self.core;
         while let Some(has_delivered) = core.ports.step(core) {
-            if (has_delivered || !core.progress.drain_is_overdue.get()) && !self.try_drain()? {
+            if threw(if has_delivered { self.try_drain() } else { self.try_drain_unless_overdue() })? {
                 core.ports.cut_visit_short();
             }
         }
         Ok(())
     }
 
+    /// A throw from the last immediate brings the next batch forward.
     fn check(&mut self) -> Step {
-        let core = self.core;
+        let (immediates, left) = (&self.core.queues.immediates, &self.progress.left);
         // For what a callback that threw has left behind.
         self.drain()?;
         let Some(is_new) = self.reach(Place::Check, Phase::Check) else { return Ok(()) };
-        let fix_batch = || core.progress.left.set(core.immediates.borrow().len());
+        let fix_batch = || left.set(immediates.borrow().len());
         if is_new {
             fix_batch();
         }
-        // As in Node, a throw from the last immediate brings the next batch forward.
-        while self.call_batch(|| core.immediates.borrow_mut().pop())? {
+        while self.call_batch(|| immediates.borrow_mut().pop())? {
             fix_batch();
         }
         Ok(())
     }
 
     fn close(&mut self) -> Step {
-        let core = self.core;
+        let queues = &self.core.queues;
         let Some(is_new) = self.reach(Place::Close, Phase::Close) else { return Ok(()) };
-        if is_new && !core.closed.is_empty() {
-            core.closed.take_all().into_iter().rev().for_each(|callback| core.closing.push(callback));
+        if is_new {
+            queues.begin_close();
         }
-        while let Some(callback) = core.closing.pop() {
-            self.call(callback)?;
-        }
-        Ok(())
+        self.call_each(|| queues.closing.pop())
     }
 
+    /// A throw starts the pass again, at the same time and with no drain first.
     fn timers(&mut self) -> Step {
-        let (core, progress) = (self.core, &self.core.progress);
-        let is_new = self.reach(Place::Timers, Phase::Timers) == Some(true);
-        if core.timers.borrow().earliest().is_some() || (core.has_engine() && core.timers.borrow().is_armed()) {
-            if is_new {
-                core.checkpoint(Checkpoint::Timers);
-                progress.pass_began.set(core.now());
-            }
-            self.pass(progress.pass_began.get())?;
+        let (core, timers) = (self.core, &self.core.timers);
+        if self.reach(Place::Timers, Phase::Timers) == Some(true) {
+            let has_timers = timers.borrow().earliest().is_some() || (core.has_engine() && timers.borrow().is_armed());
+            self.progress.pass_began.set(has_timers.then(|| (core.checkpoint(Checkpoint::Timers), core.now()).1));
         }
-        progress.place.set(Place::BetweenTurns);
+        if let Some(now) = self.progress.pass_began.get() {
+            let has_due_timers = timers.borrow().due_list(now).is_some();
+            while threw(self.due_timers(now))? {}
+            if timers.borrow_mut().rearm(now) || has_due_timers {
+                self.drain()?;
+            }
+        }
+        self.progress.place.set(Place::BetweenTurns);
         Ok(())
     }
 
-    /// As in Node, what comes next is chosen before the drain that follows a timer. After a throw it is chosen afresh,
-    /// and runs with no drain before it.
-    fn pass(&mut self, now: Instant) -> Step {
-        let (mut owes_drain, mut has_run) = (false, false);
-        while let Some(list) = { self.core.timers.borrow().due_list(now) } {
-            owes_drain = (!owes_drain || self.try_drain()?) && self.timers_of(list, now)?;
-            has_run = true;
-        }
-        let was_due = self.core.timers.borrow_mut().rearm(now);
-        if has_run || was_due { self.drain() } else { Ok(()) }
-    }
-
-    /// Returns `false` if something threw.
-    fn timers_of(&mut self, list: ListKey, now: Instant) -> Result<bool, Halt> {
-        let (core, mut owes_drain) = (self.core, false);
-        while let Some(timer) = { core.timers.borrow_mut().next_due(list, now) } {
-            if owes_drain && !self.try_drain()? {
-                return Ok(false);
+    /// As in Node, the next list or timer is chosen before the drain that follows the previous one.
+    fn due_timers(&mut self, now: Instant) -> Attempt {
+        let (core, mut is_first_list) = (self.core, true);
+        while let Some(list) = { core.timers.borrow().due_list(now) } {
+            if !std::mem::take(&mut is_first_list) {
+                self.try_drain()?;
             }
-            owes_drain = true;
-            core.fire(timer);
-            self.heed_stop()?;
-            if core.threw.take() {
-                return Ok(false);
+            let mut is_first_timer = true;
+            while let Some(timer) = { core.timers.borrow_mut().next_due(list, now) } {
+                if !std::mem::take(&mut is_first_timer) {
+                    self.try_drain()?;
+                }
+                core.fire(timer);
+                self.heed_throw()?;
             }
         }
-        Ok(true)
+        Ok(())
     }
 
     /// The callbacks are listeners of one event, so there is no drain between them.
     fn before_exit(&mut self) -> Step {
-        let core = self.core;
-        core.phase.set(Phase::BeforeExit);
-        let mut listeners = core.before_exit.take_all();
+        let (core, queue) = (self.core, &self.core.queues.before_exit);
+        core.run.phase.set(Phase::BeforeExit);
+        let mut listeners = queue.take_all();
         for listener in listeners.iter_mut().take_while(|_| !core.mailbox.stop_is_requested()) {
-            listener.call(core, |f| f());
+            core.call_handler(listener, |f| f());
         }
-        listeners.into_iter().chain(core.before_exit.take_all()).for_each(|listener| core.before_exit.push(listener));
+        listeners.into_iter().chain(queue.take_all()).for_each(|listener| queue.push(listener));
         self.drain()
     }
 
     /// No drain follows these listeners.
     fn exit(&mut self) -> Step {
-        self.core.phase.set(Phase::Exit);
-        while let Some(listener) = self.core.at_exit.pop() {
-            listener.run(self.core);
+        self.core.run.phase.set(Phase::Exit);
+        while let Some(listener) = self.core.queues.at_exit.pop() {
+            self.core.call(listener);
             self.heed_stop()?;
         }
         Ok(())
     }
 
+    /// Moves on to `place`, and says whether it is new there, and so has to fix a batch. `None` if it is past it.
     #[inline]
-    fn call(&mut self, callback: Callback) -> Step {
-        callback.run(self.core);
-        self.drain()
+    fn reach(&self, place: Place, phase: Phase) -> Option<bool> {
+        let previous = Some(self.progress.place.get()).filter(|&previous| previous <= place)?;
+        self.progress.place.set(place);
+        self.core.run.phase.set(phase);
+        Some(previous != place)
     }
 
-    /// The drain that follows a callback, unless that threw.
     #[inline]
-    fn drain(&mut self) -> Step {
-        self.try_drain().map(drop)
-    }
-
-    /// Returns `false` if the callback threw, or a tick did.
-    #[inline]
-    fn try_drain(&mut self) -> Result<bool, Halt> {
-        self.heed_stop()?;
-        let has_drained = !self.core.threw.take() && (!self.core.may_have_jobs() || self.drain_queues()?);
-        self.core.progress.drain_is_overdue.set(!has_drained);
-        Ok(has_drained)
-    }
-
-    pub(crate) fn drain_regardless(&mut self) -> Step {
-        self.core.threw.set(false);
-        self.drain()
-    }
-
-    /// Ticks until none is left, then microtasks until none is left, and again until all is quiet.
-    fn drain_queues(&mut self) -> Result<bool, Halt> {
-        let (core, mut is_quiet) = (self.core, false);
-        while !is_quiet && self.ticks()? {
-            self.microtasks()?;
-            is_quiet = core.ticks.is_empty() && !self.ask_engine(|engine| engine.on_quiet())?;
+    fn call_each(&mut self, next: impl Fn() -> Option<Callback>) -> Step {
+        while let Some(callback) = next() {
+            self.core.call(callback);
+            self.drain()?;
         }
-        core.drain.update(|drain| drain + 1);
-        core.flushes_in_drain.set(0);
-        if self.main.as_ref().is_some_and(MainTask::is_finished) { Err(Halt::MainFinished) } else { Ok(is_quiet) }
+        Ok(())
     }
 
-    /// Returns `false` if a tick threw, which leaves the rest to the next drain.
+    /// Calls what is left of the batch, and says whether the last callback threw. `next` gives `None` for one that has
+    /// been cleared.
     #[inline]
-    fn ticks(&mut self) -> Result<bool, Halt> {
-        while let Some(tick) = self.core.ticks.pop() {
-            tick.run_as(Activity::Tick, self.core);
-            self.heed_stop()?;
-            if self.core.threw.take() {
-                return Ok(false);
+    fn call_batch(&mut self, next: impl Fn() -> Option<Callback>) -> Step<bool> {
+        let (core, left, mut last_threw) = (self.core, &self.progress.left, false);
+        while left.get() > 0 {
+            left.update(|left| left - 1);
+            if let Some(callback) = next() {
+                core.checkpoint(Checkpoint::Callback(Activity::Callback.name_in(core.run.phase.get()), callback.site));
+                core.call(callback);
+                last_threw = core.run.threw.get();
+                self.drain()?;
             }
         }
-        Ok(true)
-    }
-
-    #[inline]
-    fn microtasks(&mut self) -> Step {
-        let core = self.core;
-        loop {
-            while let Some(microtask) = core.microtasks.pop() {
-                match (microtask, &mut self.main) {
-                    (Microtask::Call(callback), _) => callback.run_as(Activity::Microtask, core),
-                    (Microtask::Poll(task), Some(main)) if main.is(task) => main.poll(),
-                    (Microtask::Poll(task), _) => core.poll_task(task),
-                    (Microtask::Start(task), _) => core.start_task(task),
-                }
-                core.threw.set(false);
-                self.heed_stop()?;
-            }
-            if !self.ask_engine(|engine| engine.run_job())? {
-                return Ok(());
-            }
-        }
-    }
-
-    /// Whether there is an engine, and it did something.
-    #[inline]
-    fn ask_engine(&self, ask: impl FnOnce(&dyn Engine) -> bool) -> Result<bool, Halt> {
-        let Some(engine) = self.core.engine() else { return Ok(false) };
-        // After a panic it may have more to do.
-        let mut was_busy = true;
-        let mut observed = self.core.observe(Activity::EngineJob, engine.site);
-        self.core.catch(engine.site, || was_busy = ask(&engine.f));
-        observed.was_busy = was_busy;
-        drop(observed);
-        self.core.threw.set(false);
-        self.heed_stop().map(|()| was_busy)
-    }
-
-    #[inline]
-    fn heed_stop(&self) -> Step {
-        if self.core.is_stopping() { Err(Halt::Stopped) } else { Ok(()) }
+        Ok(last_threw)
     }
 }

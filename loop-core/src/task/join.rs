@@ -1,11 +1,12 @@
 //! Starting a task and waiting for it.
 
-use super::body;
-use super::entry::{Content, Joiner, State};
-use crate::diagnostics::Site;
-use crate::error::{cancelled, loop_is_gone};
-use crate::run::current::{self, LoopId};
-use crate::table::Key;
+use crate::error::cancelled;
+use crate::state::Core;
+use crate::state::current::{self, LoopId};
+use crate::state::tasks::{Content, Joiner, State};
+use crate::task_body;
+use phaseloop_scheduler::Site;
+use phaseloop_scheduler::internal::Key;
 use std::marker::PhantomData;
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -15,11 +16,12 @@ use std::{fmt, io};
 ///
 /// Each poll is a microtask, the first one too. A waiting task does not hold the loop, but the timer or I/O that it
 /// waits for does.
+#[doc(alias = "spawn_local")]
 #[inline]
 #[track_caller]
 pub fn spawn<F: Future + 'static>(future: F) -> JoinHandle<F::Output> {
     let core = current::get("spawn");
-    let key = core.add_task(Site::caller(), || Content::Unpolled(body::seed(future)));
+    let key = core.add_task(Site::caller(), || Content::Unpolled(task_body::seed(future)));
     JoinHandle { owner: core.id, key, output: PhantomData }
 }
 
@@ -36,18 +38,8 @@ pub struct JoinHandle<T> {
 impl<T> JoinHandle<T> {
     /// Drops the task's future, unless it has finished. A task that aborts itself runs on to its next wait.
     pub fn abort(&self) {
-        let Some(core) = self.owner.get() else { return };
-        let mut table = core.tasks.table.borrow_mut();
-        let Some(task) = table.get_mut(self.key) else { return };
-        match task.state {
-            State::Running | State::WokenWhileRunning => task.state = State::AbortedWhileRunning,
-            State::Waiting | State::Queued => {
-                let body = task.take_body();
-                drop(table);
-                core.finish_task(self.key, body, Some(cancelled("task")));
-            }
-            State::AbortedWhileRunning | State::Finished => {}
-        }
+        let key = self.key;
+        self.owner.anywhere(move |core| abort(core, key));
     }
 
     /// Whether awaiting the handle would end at once.
@@ -61,7 +53,7 @@ impl<T: 'static> Future for JoinHandle<T> {
     type Output = io::Result<T>;
 
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        let core = self.owner.get().ok_or_else(loop_is_gone)?;
+        let core = self.owner.require()?;
         if !self.is_finished() {
             let mut joiner = Joiner::Waiting(cx.waker().clone());
             std::mem::swap(&mut core.tasks.table.borrow_mut()[self.key.slot()].joiner, &mut joiner);
@@ -82,21 +74,39 @@ impl<T: 'static> Future for JoinHandle<T> {
 impl<T> Drop for JoinHandle<T> {
     #[inline]
     fn drop(&mut self) {
-        let Some(core) = self.owner.get().filter(|core| !core.detach_if_newest(self.key)) else { return };
-        let mut table = core.tasks.table.borrow_mut();
-        let Some(task) = table.get_mut(self.key) else { return };
-        let joiner = std::mem::replace(&mut task.joiner, Joiner::Gone);
-        let finished = if task.state == State::Finished { table.remove(self.key) } else { None };
-        drop(table);
-        drop(joiner);
-        if let Some(Content::Failure(failure)) = finished.map(|task| task.content) {
-            core.unobserved(failure);
-        }
+        let key = self.key;
+        self.owner.anywhere(move |core| _ = (!core.detach_if_newest(key)).then(|| detach(core, key)));
     }
 }
 
 impl<T> fmt::Debug for JoinHandle<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("JoinHandle").field("is_finished", &self.is_finished()).finish_non_exhaustive()
+    }
+}
+
+fn abort(core: &Core, key: Key) {
+    let mut table = core.tasks.table.borrow_mut();
+    let Some(task) = table.get_mut(key) else { return };
+    match task.state {
+        State::Running | State::WokenWhileRunning => task.state = State::AbortedWhileRunning,
+        State::Waiting | State::Queued => {
+            let body = task.take_body();
+            drop(table);
+            core.finish_task(key, body, Some(cancelled("task")));
+        }
+        State::AbortedWhileRunning | State::Finished => {}
+    }
+}
+
+fn detach(core: &Core, key: Key) {
+    let mut table = core.tasks.table.borrow_mut();
+    let Some(task) = table.get_mut(key) else { return };
+    let joiner = std::mem::replace(&mut task.joiner, Joiner::Gone);
+    let finished = if task.state == State::Finished { table.remove(key) } else { None };
+    drop(table);
+    drop(joiner);
+    if let Some(Content::Failure(failure)) = finished.map(|task| task.content) {
+        core.unobserved(failure);
     }
 }

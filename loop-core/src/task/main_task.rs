@@ -1,9 +1,9 @@
 //! The future of `block_on`.
 
-use super::entry::Content;
-use crate::diagnostics::Site;
-use crate::run::state::Core;
-use crate::table::Key;
+use crate::state::Core;
+use crate::state::tasks::Content;
+use phaseloop_scheduler::Site;
+use phaseloop_scheduler::internal::Key;
 use std::pin::Pin;
 use std::task::Poll;
 

@@ -1,20 +1,12 @@
 //! The waker of a task: a microtask on the loop's own thread, a message from any other.
 
-use crate::run::current;
-use crate::run::state::Core;
-use crate::table::Key;
-use crate::threads::mailbox::{Mailbox, Message};
-use crate::threads::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use crate::mailbox::{Message, TaskWaker};
+use crate::state::tasks::ReusableWaker;
+use crate::state::{Core, current};
+use crate::sync::atomic::Ordering;
+use phaseloop_scheduler::internal::Key;
 use std::sync::Arc;
-use std::task::{Wake, Waker};
-
-pub(crate) struct TaskWaker {
-    /// Changes only while no one else has the waker.
-    task: AtomicU64,
-    /// Keeps a thread that wakes without pause from filling the mailbox.
-    is_in_mailbox: AtomicBool,
-    mailbox: Arc<Mailbox>,
-}
+use std::task::Wake;
 
 impl TaskWaker {
     /// Carries out a wake that came through the mailbox.
@@ -44,12 +36,6 @@ impl Wake for TaskWaker {
             _ => _ = self.mailbox.send(Message::Wake(self.clone()), true),
         }
     }
-}
-
-/// A waker that passes from task to task for as long as none of them keeps a clone.
-pub(super) struct ReusableWaker {
-    shared: Arc<TaskWaker>,
-    pub(super) waker: Waker,
 }
 
 impl ReusableWaker {

@@ -1,15 +1,17 @@
 //! An interval for tasks.
 
-use super::timer::{Action, Timer};
-use crate::diagnostics::Site;
-use crate::run::current;
-use crate::task::Waiters;
+use super::Timer;
+use crate::local::Local;
+use crate::state::current;
+use crate::state::timers::Action;
 use futures_core::Stream;
+use phaseloop_scheduler::Site;
 use std::cell::Cell;
+use std::fmt;
 use std::future::poll_fn;
 use std::pin::Pin;
 use std::rc::Rc;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 /// Ticks once every period, the first time one period after the call.
@@ -20,21 +22,21 @@ pub fn interval(every: Duration) -> Interval {
     let periods = Rc::new(Periods::default());
     let counter = Counter(periods.clone());
     let count = Action::Repeat(Box::new(move |_| counter.count()));
-    Interval { timer: current::get("interval").set_timer(every, Site::caller(), count), periods }
+    let timer = current::get("interval").set_timer(every, Site::caller(), count);
+    Interval { timer, periods: Local::new(timer.owner, periods) }
 }
 
 /// Made by [`interval`]. Dropping it clears the timer. As a [`Stream`] it ends only when its loop is dropped.
-#[derive(Debug)]
 #[must_use = "an interval is cleared when it is dropped"]
 pub struct Interval {
     timer: Timer,
-    periods: Rc<Periods>,
+    periods: Local<Rc<Periods>>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 struct Periods {
     unseen: Cell<u64>,
-    waiters: Waiters,
+    waiter: Cell<Option<Waker>>,
 }
 
 /// The timer's share. It is dropped with the loop, which a task of another loop has to learn.
@@ -43,13 +45,13 @@ struct Counter(Rc<Periods>);
 impl Counter {
     fn count(&self) {
         self.0.unseen.update(|unseen| unseen + 1);
-        self.0.waiters.wake_all();
+        self.0.waiter.take().into_iter().for_each(Waker::wake);
     }
 }
 
 impl Drop for Counter {
     fn drop(&mut self) {
-        self.0.waiters.wake_all();
+        self.0.waiter.take().into_iter().for_each(Waker::wake);
     }
 }
 
@@ -82,13 +84,20 @@ impl Stream for Interval {
             self.periods.unseen.set(rest);
             return Poll::Ready(Some(()));
         }
-        if self.timer.owner.get().is_none() { Poll::Ready(None) } else { self.periods.waiters.wait(cx) }
+        self.periods.waiter.set(Some(cx.waker().clone()));
+        if self.timer.owner.get().is_none() { Poll::Ready(None) } else { Poll::Pending }
     }
 }
 
 impl Drop for Interval {
     fn drop(&mut self) {
-        self.periods.waiters.forget_all();
+        self.periods.get().into_iter().for_each(|periods| periods.waiter.set(None));
         self.timer.clear();
+    }
+}
+
+impl fmt::Debug for Interval {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Interval").field("timer", &self.timer).finish_non_exhaustive()
     }
 }

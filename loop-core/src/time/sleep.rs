@@ -1,8 +1,9 @@
 //! Waiting for a while, and giving up on a future after a while.
 
-use super::timer::{Action, Timer};
-use crate::diagnostics::Site;
-use crate::run::current;
+use super::Timer;
+use crate::state::current;
+use crate::state::timers::Action;
+use phaseloop_scheduler::Site;
 use pin_project_lite::pin_project;
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};

@@ -1,16 +1,14 @@
 //! Timers that call back.
 
-use super::lists::Entry;
-use super::round_up_to_millis;
 use crate::context::Context;
-use crate::diagnostics::{Activity, Born, Site};
-use crate::run::current::{self, LoopId};
-use crate::run::phase::Phase;
-use crate::run::state::Core;
-use crate::scheduler::Checkpoint;
-use crate::table::Key;
+use crate::instant::round_up_to_millis;
+use crate::observer::Activity;
+use crate::state::current::{self, LoopId};
+use crate::state::timers::{Action, Entry};
+use crate::state::{Born, Core};
 use phaseloop_inline_fn::InlineFn;
-use std::task::Waker;
+use phaseloop_scheduler::internal::Key;
+use phaseloop_scheduler::{Checkpoint, Site};
 use std::time::Duration;
 
 /// Runs `f` once `delay` has passed, like `setTimeout`. Timers with the same delay run in the order they were set.
@@ -25,9 +23,10 @@ pub fn set_timeout(delay: Duration, f: impl FnOnce() + 'static) -> Timer {
 /// Each period counts from the start of the previous call. Missed periods are not made up.
 #[track_caller]
 pub fn set_interval(every: Duration, mut f: impl FnMut(Timer) + 'static) -> Timer {
-    let context = Context::capture();
-    let action = Action::Repeat(Box::new(move |timer| context.run(|| f(timer))));
-    current::get("set_interval").set_timer(every, Site::caller(), action)
+    let (core, context) = (current::get("set_interval"), Context::capture());
+    let owner = core.id;
+    let action = Action::Repeat(Box::new(move |key| context.run(|| f(Timer { owner, key }))));
+    core.set_timer(every, Site::caller(), action)
 }
 
 /// A timeout or an interval. Dropping the handle leaves it scheduled.
@@ -43,8 +42,10 @@ impl Timer {
     /// Cancels the timer and drops its callback. This works until the callback starts, even if the timer is due.
     #[inline]
     pub fn clear(self) {
-        let cleared = self.owner.get().and_then(|core| core.timers.borrow_mut().clear(self.key));
-        drop(cleared);
+        self.owner.anywhere(move |core| {
+            let cleared = core.timers.borrow_mut().clear(self.key);
+            drop(cleared);
+        });
     }
 
     /// Starts the delay afresh, behind the other timers of that delay. Returns `false` if the handle is stale.
@@ -69,30 +70,12 @@ impl Timer {
     }
 }
 
-/// What a timer does when it fires.
-pub(crate) enum Action {
-    Once(InlineFn),
-    Repeat(Box<dyn FnMut(Timer)>),
-    Wake(Waker),
-}
-
-impl Action {
-    #[inline]
-    pub(crate) fn once(f: impl FnOnce() + 'static) -> Self {
-        Self::Once(InlineFn::new(|()| f()))
-    }
-}
-
-impl Entry {
-    /// For when the loop is dropped, since a task of another may be waiting.
-    pub(crate) fn wake_sleeper(&self) {
-        if let Some(Action::Wake(waker)) = &self.action {
-            waker.wake_by_ref();
-        }
-    }
-}
-
 impl Core {
+    /// Sets a timeout of the library's own.
+    pub fn after(&self, delay: Duration, site: Site, f: impl FnOnce(&Self) + 'static) -> Timer {
+        self.set_timer(delay, site, Action::Once(InlineFn::new(|()| f(&current::get("a timer")))))
+    }
+
     #[inline(always)]
     pub(crate) fn set_timer(&self, delay: Duration, site: Site, action: Action) -> Timer {
         let key = self.timers.borrow_mut().insert(self.now(), round_up_to_millis(delay).max(1), site, action);
@@ -110,7 +93,7 @@ impl Core {
             _ => timers.firing = timers.remove(key).map(|(_, removed)| removed),
         }
         drop(timers);
-        self.checkpoint(Checkpoint::Callback(Phase::Timers, site));
+        self.checkpoint(Checkpoint::Callback("timer", site));
         match action {
             Action::Once(f) => self.guard(site, || f.call(())),
             Action::Wake(waker) => self.guard_as(Activity::Cleanup, site, || waker.wake()),
@@ -119,9 +102,9 @@ impl Core {
         self.timers.borrow_mut().firing = None;
     }
 
-    fn repeat(&self, key: Key, site: Site, mut f: Box<dyn FnMut(Timer)>) {
+    fn repeat(&self, key: Key, site: Site, mut f: Box<dyn FnMut(Key)>) {
         let start = self.now();
-        self.guard(site, || f(Timer { owner: self.id, key }));
+        self.guard(site, || f(key));
         if let Some(entry) = self.timers.borrow_mut().restart(key, start) {
             entry.action = Some(Action::Repeat(f));
             return;

@@ -1,12 +1,13 @@
 //! The part of a port that threads share.
 
 use super::PostError;
-use super::rounds::next_port_number;
-use crate::diagnostics::Site;
-use crate::threads::mailbox::Mailbox;
-use crate::threads::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use crate::threads::sync::channel::{self, Receiver, Sender, TrySendError};
-use crate::threads::sync::{Mutex, lock};
+use crate::mailbox::Mailbox;
+use crate::state::ports::next_port_number;
+use crate::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use crate::sync::channel::{self, Receiver, Sender, TrySendError};
+use crate::sync::{Mutex, lock};
+use crate::waiters::{Place, WaitList};
+use phaseloop_scheduler::Site;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
@@ -31,10 +32,11 @@ pub(super) struct Side {
     listener: Mutex<Option<Arc<Mailbox>>>,
     /// Whether a visit is due or under way. A sender writes and then reads this; the visitor clears this and then looks
     /// for messages. So one of them sees the other.
-    is_rung: AtomicBool,
+    is_due_a_visit: AtomicBool,
     /// Those who wait for room to send here.
-    senders: Mutex<Vec<Waker>>,
-    has_senders: AtomicBool,
+    senders: SharedWaiters,
+    /// Those who wait for a message here.
+    pub(super) receivers: SharedWaiters,
 }
 
 pub(super) fn ends<A, B>(capacity: Option<usize>, site: Site) -> (End<A, B>, End<B, A>) {
@@ -67,26 +69,31 @@ impl<Out, In> End<Out, In> {
     #[inline]
     pub(super) fn take(&self) -> Option<In> {
         let message = if self.here.is_closed.load(SeqCst) { None } else { self.receiver.try_recv().ok() };
-        if message.is_some() && self.here.has_senders.load(SeqCst) {
-            self.here.wake_senders();
+        if message.is_some() {
+            self.here.senders.wake_one();
         }
         message
     }
 
     /// Ready when a post would not be refused as full.
-    pub(super) fn poll_room(&self, cx: &Context<'_>) -> Poll<()> {
-        let has_room = || !self.sender.is_full() || !self.can_post();
-        if has_room() {
+    pub(super) fn poll_room(&self, place: &mut Place, cx: &Context<'_>) -> Poll<()> {
+        if self.has_room() {
             return Poll::Ready(());
         }
-        let waker = cx.waker().clone();
-        let mut senders = lock(&self.there.senders);
-        if !senders.iter().any(|other| other.will_wake(&waker)) {
-            senders.push(waker);
+        self.there.senders.add(place, cx);
+        if self.has_room() { Poll::Ready(()) } else { Poll::Pending }
+    }
+
+    /// Each message that is taken wakes one sender. So one that leaves room unused wakes the next.
+    pub(super) fn stop_waiting_for_room(&self, place: &mut Place) {
+        if place.is_used() {
+            self.there.senders.leave(place);
+            _ = self.has_room() && self.there.senders.wake_one();
         }
-        self.there.has_senders.store(true, SeqCst);
-        drop(senders);
-        if has_room() { Poll::Ready(()) } else { Poll::Pending }
+    }
+
+    fn has_room(&self) -> bool {
+        !self.sender.is_full() || !self.can_post()
     }
 
     pub(super) fn backlog(&self) -> usize {
@@ -110,14 +117,14 @@ impl<Out, In> End<Out, In> {
     pub(super) fn end(&self) {
         self.here.has_ended.store(true, SeqCst);
         self.there.ring();
-        self.there.wake_senders();
+        self.there.senders.wake_all();
     }
 
     pub(super) fn close(&self) {
         if !self.here.is_closed.swap(true, SeqCst) {
             for side in [&self.here, &self.there] {
                 side.ring();
-                side.wake_senders();
+                side.senders.wake_all();
             }
             // A message may hold a port, whose peer is waiting for it to close.
             self.receiver.try_iter().for_each(drop);
@@ -133,9 +140,19 @@ impl<Out, In> Drop for End<Out, In> {
 
 impl Side {
     fn new(site: Site) -> Arc<Self> {
-        let (is_closed, has_ended, listener, is_rung, senders, has_senders) = Default::default();
+        let (is_closed, has_ended, listener, is_due_a_visit, senders, receivers) = Default::default();
         let (number, is_referenced) = (next_port_number(), true.into());
-        Arc::new(Self { number, site, is_closed, has_ended, is_referenced, listener, is_rung, senders, has_senders })
+        Arc::new(Self {
+            number,
+            site,
+            is_closed,
+            has_ended,
+            is_referenced,
+            listener,
+            is_due_a_visit,
+            senders,
+            receivers,
+        })
     }
 
     #[inline]
@@ -146,8 +163,8 @@ impl Side {
     /// Asks the listening loop for a visit.
     #[inline]
     pub(super) fn ring(&self) {
-        if !self.is_rung.load(SeqCst)
-            && !self.is_rung.swap(true, SeqCst)
+        if !self.is_due_a_visit.load(SeqCst)
+            && !self.is_due_a_visit.swap(true, SeqCst)
             && let Some(mailbox) = &*lock(&self.listener)
         {
             mailbox.ring_port(self.number);
@@ -155,7 +172,7 @@ impl Side {
     }
 
     pub(super) fn end_visit(&self) {
-        self.is_rung.store(false, SeqCst);
+        self.is_due_a_visit.store(false, SeqCst);
     }
 
     pub(super) fn delivers_to(&self, mailbox: &Arc<Mailbox>) -> bool {
@@ -167,12 +184,45 @@ impl Side {
         let previous = std::mem::replace(&mut *lock(&self.listener), mailbox.cloned());
         previous.iter().chain(mailbox).for_each(|mailbox| mailbox.ring_port(self.number));
     }
+}
 
-    fn wake_senders(&self) {
-        let mut senders = lock(&self.senders);
-        self.has_senders.store(false, SeqCst);
-        let woken = std::mem::take(&mut *senders);
-        drop(senders);
-        woken.into_iter().for_each(Waker::wake);
+/// Tasks that wait, on any thread.
+#[derive(Default)]
+pub(super) struct SharedWaiters {
+    list: Mutex<WaitList>,
+    /// Spares each message the lock.
+    has_any: AtomicBool,
+}
+
+impl SharedWaiters {
+    #[inline]
+    pub(super) fn has_any(&self) -> bool {
+        self.has_any.load(SeqCst)
+    }
+
+    pub(super) fn add(&self, place: &mut Place, cx: &Context<'_>) {
+        let waker = cx.waker().clone();
+        self.change(|list| list.insert(place, waker));
+    }
+
+    /// Returns whether it was still waiting.
+    pub(super) fn leave(&self, place: &mut Place) -> bool {
+        place.is_used() && self.has_any() && self.change(|list| list.remove(place)).is_some()
+    }
+
+    #[inline]
+    pub(super) fn wake_one(&self) -> bool {
+        self.has_any() && self.change(WaitList::pop).map(Waker::wake).is_some()
+    }
+
+    pub(super) fn wake_all(&self) {
+        while self.change(WaitList::pop).map(Waker::wake).is_some() {}
+    }
+
+    fn change(&self, change: impl FnOnce(&mut WaitList) -> Option<Waker>) -> Option<Waker> {
+        let mut list = lock(&self.list);
+        let waker = change(&mut list);
+        self.has_any.store(!list.is_empty(), SeqCst);
+        waker
     }
 }

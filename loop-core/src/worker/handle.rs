@@ -1,23 +1,29 @@
 //! A worker, as the loop that started it sees it.
 
-use super::start::{FAILURE, Shared, WorkerStart};
+use super::start::{FAILURE, Shared};
 use super::{Builder, Port, channel};
+use crate::callback::Callback;
 use crate::context::Context;
-use crate::diagnostics::Site;
 use crate::error::during;
-use crate::queues::callback::Callback;
+use crate::holders::{HolderKind, Sort};
+use crate::local::Local;
+use crate::panic::Panic;
 use crate::request::Request;
-use crate::request::operations::Recipient;
 use crate::request::outcome::Outcome;
-use crate::run::current::{self, LoopId};
-use crate::run::panic::Panic;
-use crate::run::state::Core;
-use crate::scheduler::{Op, OpId, Reply};
+use crate::state::Core;
+use crate::state::current::{self, LoopId};
+use crate::state::operations::WorkKind;
 use phaseloop_inline_fn::InlineFn;
+use phaseloop_scheduler::{OpId, Site, WorkerStart};
 use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::{fmt, io};
+
+static WORKER: WorkKind<WorkerStart> = WorkKind {
+    sort: Sort(HolderKind::Worker, "a worker"),
+    start: |scheduler, id, worker, label| scheduler.threads()?.start_worker(id, worker, label),
+};
 
 /// A thread with a loop of its own. Its [`port`](Self::port) posts `Out` to it and receives `In` from it.
 ///
@@ -28,12 +34,13 @@ use std::{fmt, io};
 /// panic in this loop once the last handle has been dropped.
 pub struct Worker<Out, In = Out> {
     port: Port<Out, In>,
-    life: Rc<Life>,
+    life: Local<Rc<Life>>,
 }
 
 struct Life {
     owner: LoopId,
     site: Site,
+    port_number: u64,
     shared: Arc<Shared>,
     /// `None` once the thread has ended.
     op: Cell<Option<OpId>>,
@@ -41,6 +48,7 @@ struct Life {
     /// Until someone takes it.
     error: Cell<Option<io::Error>>,
     exited: Outcome<i32>,
+    joined: Outcome<i32>,
 }
 
 impl<Out: Send + 'static, In: Send + 'static> Worker<Out, In> {
@@ -59,12 +67,14 @@ impl<Out: Send + 'static, In: Send + 'static> Worker<Out, In> {
     ) -> Self {
         let (core, site) = (current::get("Worker::spawn"), Site::caller());
         let shared = Shared::new(site, core.config.clone(), || main(parent));
-        let (op, on_error, error, exited) = Default::default();
-        let life = Rc::new(Life { owner: core.id, site, shared: shared.clone(), op, on_error, error, exited });
-        let start = WorkerStart { name: name.unwrap_or_else(|| "phaseloop-worker".into()), stack_size, shared };
+        let (op, on_error, error, exited, joined) = Default::default();
+        let (owner, port_number) = (core.id, port.end.here.number);
+        let life = Life { owner, site, port_number, shared: shared.clone(), op, on_error, error, exited, joined };
+        let (life, run) = (Rc::new(life), Box::new(move |scheduler| shared.run_to_end(scheduler)));
+        let start = WorkerStart { name: name.unwrap_or_else(|| "phaseloop-worker".into()), stack_size, run };
         let running = Running(life.clone());
-        life.op.set(Some(core.submit(site, Op::Worker(start), Recipient::once(|result| running.end(result)))));
-        Self { port, life }
+        life.op.set(Some(core.start_operation(site, &WORKER, start, |ended| running.end(ended))));
+        Self { port, life: Local::new(owner, life) }
     }
 
     /// This loop's end of the worker's channel.
@@ -78,7 +88,7 @@ impl<Out: Send + 'static, In: Send + 'static> Worker<Out, In> {
     pub fn on_error(&self, f: impl FnOnce(io::Error) + 'static) {
         let Some(core) = self.life.owner.get() else { return };
         match (self.life.error.take(), self.life.exited.get()) {
-            (Some(error), _) => core.ticks.push(Callback::of_user(|| f(error))),
+            (Some(error), _) => core.in_tick(Callback::of_user(|| f(error))),
             (None, None) => self.life.on_error.set(Some((Site::caller(), Context::bind(f)))),
             (None, Some(_)) => {}
         }
@@ -92,11 +102,20 @@ impl<Out: Send + 'static, In: Send + 'static> Worker<Out, In> {
     }
 
     /// Ends with the exit code, or fails with the worker's error unless [`on_error`](Self::on_error) has taken that.
+    ///
+    /// Cancelling this leaves the error for the next `join`.
     #[track_caller]
     pub fn join(&self) -> Request<i32> {
-        let ((request, settler), life) = (Request::pending(self.life.owner), self.life.clone());
-        self.on_exit(move |code| settler.settle(life.error.take().map_or(Ok(code), Err)));
-        request
+        let life = Rc::clone(&self.life);
+        let request = match life.joined.get() {
+            None => life.joined.request(life.owner),
+            Some(code) => {
+                let (request, settler) = Request::pending(life.owner);
+                settler.settle(life.error.take().map_or(code, Err));
+                request
+            }
+        };
+        request.returning_to(move |result| result.err().into_iter().for_each(|error| life.error.set(Some(error))))
     }
 
     /// Stops the worker when its current callback, tick or poll of a task returns, and drops the rest unrun.
@@ -110,7 +129,7 @@ impl<Out: Send + 'static, In: Send + 'static> Worker<Out, In> {
     pub fn set_ref(&self, referenced: bool) {
         self.port.set_ref(referenced);
         if let (Some(op), Some(core)) = (self.life.op.get(), self.life.owner.get()) {
-            core.set_op_ref(op, referenced);
+            core.set_operation_ref(op, referenced);
         }
     }
 
@@ -124,12 +143,23 @@ impl<Out: Send + 'static, In: Send + 'static> Worker<Out, In> {
 struct Running(Rc<Life>);
 
 impl Running {
-    fn end(self, ended: io::Result<Reply>) {
-        let (core, life) = (current::get("a request"), self.0.clone());
-        life.op.set(None);
-        let outcome = life.shared.take_outcome().unwrap_or_else(|| Err(ended.map_or_else(|e| e, Reply::unexpected)));
-        // After the round of the ports, and so after the worker's last messages.
-        core.last_in_poll.push(Core::callback_with(life.site, move |core| self.report(core, outcome)));
+    fn end(self, ended: io::Result<()>) {
+        self.0.op.set(None);
+        let never_ran = || Err(ended.err().unwrap_or_else(|| io::Error::other("the backend did not run it")));
+        let outcome = self.0.shared.take_outcome().unwrap_or_else(never_ran);
+        self.report_after_ports(&current::get("a request"), outcome);
+    }
+
+    /// The exit follows the worker's last message, which may be some turns away.
+    fn report_after_ports(self, core: &Core, outcome: io::Result<i32>) {
+        let site = self.0.site;
+        core.last_in_poll_phase(Core::callback(site, move |core| {
+            if core.ports.get(self.0.port_number).is_some_and(|port| port.has_undelivered()) {
+                core.in_next_poll_phase(Core::callback(site, |core| self.report_after_ports(core, outcome)));
+            } else {
+                self.report(core, outcome);
+            }
+        }));
     }
 
     fn report(self, core: &Core, outcome: io::Result<i32>) {
@@ -143,6 +173,7 @@ impl Running {
             (error, _) => self.0.error.set(error),
         }
         self.0.exited.settle(Ok(code));
+        self.0.joined.settle_with(code, || self.0.error.take().map_or(Ok(code), Err));
     }
 }
 
@@ -151,6 +182,7 @@ impl Drop for Running {
         self.0.shared.terminate();
         self.0.op.set(None);
         self.0.exited.abandon();
+        self.0.joined.abandon();
         self.0.on_error.set(None);
     }
 }
@@ -160,7 +192,7 @@ impl Drop for Life {
         let (Some(error), Some(core)) = (self.error.take(), self.owner.get()) else { return };
         match error.downcast::<Panic>() {
             Ok(panic) => core.unobserved(panic.into()),
-            Err(error) => core.ticks.push(Callback::new(self.site, move || panic!("{error}"))),
+            Err(error) => core.in_tick(Callback::new(self.site, move || panic!("{error}"))),
         }
     }
 }
@@ -173,6 +205,8 @@ impl<Out, In> Clone for Worker<Out, In> {
 
 impl<Out, In> fmt::Debug for Worker<Out, In> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Worker").field("is_running", &self.life.op.get().is_some()).finish_non_exhaustive()
+        f.debug_struct("Worker")
+            .field("is_running", &self.life.get().map(|life| life.op.get().is_some()))
+            .finish_non_exhaustive()
     }
 }

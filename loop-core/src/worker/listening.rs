@@ -2,21 +2,18 @@
 
 use super::Port;
 use super::channel::{End, Side};
-use super::rounds::Visited;
-use crate::diagnostics::Subject;
-use crate::queues::callback::{Callback, Hook, Sited};
-use crate::run::lifecycle::KeepAlive;
-use crate::run::phase::Phase;
-use crate::run::state::Core;
-use crate::scheduler::Checkpoint;
-use crate::task::Waiters;
-use crate::time::Instant;
+use crate::callback::{Callback, Handler, Hook};
+use crate::holders::{HolderKind, Sort};
+use crate::instant::Instant;
+use crate::lifecycle::KeepAlive;
+use crate::state::Core;
+use crate::state::ports::ListenedPort;
+use phaseloop_scheduler::Checkpoint;
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Weak};
-use std::task::{Context, Poll};
 
 pub(super) type MessageFn<Out, In> = dyn FnMut(&Port<Out, In>, In);
 
@@ -27,8 +24,6 @@ pub(super) struct Listening<Out, In> {
     kept: RefCell<Option<Rc<Port<Out, In>>>>,
     on_message: Hook<MessageFn<Out, In>>,
     on_close: Cell<Option<Callback>>,
-    waiters: Waiters,
-    is_awaited: Cell<bool>,
     is_detached: Cell<bool>,
     hold: Cell<Option<KeepAlive>>,
     born: Option<Instant>,
@@ -36,22 +31,21 @@ pub(super) struct Listening<Out, In> {
 
 impl<Out: 'static, In: 'static> Listening<Out, In> {
     pub(super) fn find(core: &Core, port: &Port<Out, In>) -> Option<Rc<Self>> {
-        let found: Rc<dyn Any> = core.ports.by_number.borrow().get(&port.0.here.number)?.clone();
+        let found: Rc<dyn Any> = core.ports.get(port.end.here.number)?;
         found.downcast().ok()
     }
 
     /// Makes the port deliver to this loop.
     pub(super) fn attach(core: &Core, port: &Port<Out, In>) -> Rc<Self> {
-        let side = &port.0.here;
+        let side = &port.end.here;
         let found = Self::find(core, port);
         if found.is_none() || !side.delivers_to(&core.mailbox) {
             side.deliver_to(Some(&core.mailbox));
         }
         found.unwrap_or_else(|| {
-            let (side, end, born) = (side.clone(), Arc::downgrade(&port.0), core.birth_time());
-            let (kept, on_message, on_close, waiters, is_awaited, is_detached, hold) = Default::default();
-            let new =
-                Rc::new(Self { side, end, kept, on_message, on_close, waiters, is_awaited, is_detached, hold, born });
+            let (side, end, born) = (side.clone(), Arc::downgrade(&port.end), core.birth_time());
+            let (kept, on_message, on_close, is_detached, hold) = Default::default();
+            let new = Rc::new(Self { side, end, kept, on_message, on_close, is_detached, hold, born });
             core.ports.by_number.borrow_mut().insert(new.side.number, new.clone());
             new
         })
@@ -61,7 +55,7 @@ impl<Out: 'static, In: 'static> Listening<Out, In> {
         &self,
         core: &Core,
         port: &Port<Out, In>,
-        callback: Box<Sited<MessageFn<Out, In>>>,
+        callback: Box<Handler<MessageFn<Out, In>>>,
     ) {
         self.kept.replace(Some(Rc::new(port.clone())));
         self.on_message.set(callback);
@@ -74,21 +68,17 @@ impl<Out: 'static, In: 'static> Listening<Out, In> {
         self.close_if_over(core);
     }
 
-    pub(super) fn wait<T>(&self, core: &Core, cx: &Context<'_>) -> Poll<T> {
-        self.is_awaited.set(true);
-        self.update_hold(core);
-        self.waiters.wait(cx)
+    fn is_listened_to(&self) -> bool {
+        self.side.receivers.has_any() || self.kept.borrow().is_some()
     }
 
-    pub(super) fn update_hold(&self, core: &Core) {
-        let is_listened_to = self.is_awaited.get() || self.kept.borrow().is_some();
-        let hold = || KeepAlive::new(core, Subject::PORT, self.side.site, self.born);
-        self.hold.set((is_listened_to && self.side.is_referenced.load(SeqCst)).then(hold));
+    fn has_messages(&self) -> bool {
+        self.end.upgrade().is_some_and(|end| end.backlog() > 0 && !end.is_over())
     }
 
     pub(super) fn close_if_over(&self, core: &Core) {
         if self.end.upgrade().is_none_or(|end| end.is_over()) {
-            self.on_close.take().into_iter().for_each(|callback| core.closed.push(callback));
+            self.on_close.take().into_iter().for_each(|callback| core.in_close_phase(callback));
             self.detach(core);
         }
     }
@@ -102,19 +92,21 @@ impl<Out: 'static, In: 'static> Listening<Out, In> {
     }
 }
 
-impl<Out: 'static, In: 'static> Visited for Listening<Out, In> {
+impl<Out: 'static, In: 'static> ListenedPort for Listening<Out, In> {
     fn begin_visit(&self, core: &Core) -> usize {
         if !self.side.delivers_to(&core.mailbox) {
             self.detach(core);
         }
-        self.kept.borrow().as_ref().map_or(0, |port| port.0.backlog())
+        self.kept.borrow().as_ref().map_or(0, |port| port.end.backlog())
     }
 
     fn deliver_one(&self, core: &Core) -> bool {
-        let Some(port) = self.kept.borrow().clone() else { return false };
-        let Some(message) = port.0.take() else { return false };
-        core.checkpoint(Checkpoint::Callback(Phase::Poll, self.side.site));
-        self.on_message.call(core, |f| f(&port, message));
+        let Some(port) = self.kept.borrow().clone() else {
+            return !self.is_detached.get() && self.has_messages() && self.side.receivers.wake_one();
+        };
+        let Some(message) = port.end.take() else { return false };
+        core.checkpoint(Checkpoint::Message(self.side.site));
+        core.call_hook(&self.on_message, |f| f(&port, message));
         if self.is_detached.get() {
             self.on_message.clear();
         }
@@ -126,20 +118,27 @@ impl<Out: 'static, In: 'static> Visited for Listening<Out, In> {
             return;
         }
         self.side.end_visit();
-        if self.kept.borrow().as_ref().is_some_and(|port| port.0.backlog() > 0) {
+        if self.is_listened_to() && self.has_messages() {
             self.side.ring();
         }
-        self.is_awaited.set(false);
         self.update_hold(core);
-        self.waiters.wake_all();
         self.close_if_over(core);
+    }
+
+    fn update_hold(&self, core: &Core) {
+        let hold = || core.hold(&Sort(HolderKind::Port, "a port that is listened to"), self.side.site, self.born);
+        let holds_loop = self.is_listened_to() && self.side.is_referenced.load(SeqCst);
+        self.hold.set(self.hold.take().filter(|_| holds_loop).or_else(|| holds_loop.then(hold)));
+    }
+
+    fn has_undelivered(&self) -> bool {
+        self.kept.borrow().is_some() && self.has_messages()
     }
 
     fn abandon(&self) {
         self.is_detached.set(true);
-        self.is_awaited.set(false);
         self.hold.set(None);
-        self.waiters.wake_all();
+        self.side.receivers.wake_all();
         self.on_message.clear();
         drop((self.on_close.take(), self.kept.take()));
     }

@@ -5,11 +5,8 @@ mod channel;
 mod handle;
 mod listening;
 mod port;
-mod rounds;
-pub(crate) mod start;
+mod start;
 
 pub use builder::Builder;
 pub use handle::Worker;
 pub use port::{Port, PostError, bounded, channel};
-
-pub(crate) use rounds::{Ports, Rung};

@@ -1,31 +1,20 @@
 //! A worker's own thread, from its scheduler to its exit code.
 
+use crate::config::Config;
 use crate::context;
-use crate::diagnostics::{Mark, Site};
-use crate::run::config::Config;
+use crate::mailbox::Mark;
+use crate::panic::Panic;
+use crate::remote::Remote;
 use crate::run::event_loop::EventLoop;
-use crate::run::panic::Panic;
-use crate::scheduler::PhaseScheduler;
-use crate::threads::remote::Remote;
-use crate::threads::sync::{Mutex, lock};
+use crate::sync::{Mutex, lock};
+use phaseloop_scheduler::{PhaseScheduler, Site};
+use std::io;
 use std::sync::Arc;
-use std::{fmt, io};
 
 /// The exit code of a worker that has failed or been terminated.
 pub(super) const FAILURE: i32 = 1;
 
-/// A worker for a scheduler to start.
-///
-/// The loop shares it, so dropping one that has not run drops none of the user's values.
-#[non_exhaustive]
-pub struct WorkerStart {
-    /// The name for its thread.
-    pub name: String,
-    /// The size for its thread's stack, if not the default.
-    pub stack_size: Option<usize>,
-    pub(super) shared: Arc<Shared>,
-}
-
+/// The parent shares it, so a backend that drops a worker unrun drops none of the user's values.
 pub(super) struct Shared {
     site: Site,
     mark: Option<Mark>,
@@ -41,19 +30,16 @@ struct State {
     outcome: Option<io::Result<i32>>,
 }
 
-impl WorkerStart {
-    /// Runs the worker's loop to its end on this thread, with a scheduler that was made here. It does not panic.
-    pub fn run(self, scheduler: io::Result<Box<dyn PhaseScheduler>>) {
-        let shared = &self.shared;
-        let outcome = Panic::catch(shared.site, || shared.run(scheduler?));
-        lock(&shared.state).outcome = Some(outcome.unwrap_or_else(|panic| Err((*panic).into())));
-    }
-}
-
 impl Shared {
     pub(super) fn new(site: Site, config: Config, main: impl FnOnce() + Send + 'static) -> Arc<Self> {
         let state = Mutex::new(State { main: Some(Box::new(main)), ..State::default() });
         Arc::new(Self { site, mark: context::mark(), config, state })
+    }
+
+    /// Runs the worker's loop to its end on this thread. It does not panic.
+    pub(super) fn run_to_end(&self, scheduler: io::Result<Box<dyn PhaseScheduler>>) {
+        let outcome = Panic::catch(self.site, || self.run(scheduler?));
+        lock(&self.state).outcome = Some(outcome.unwrap_or_else(|panic| Err((*panic).into())));
     }
 
     fn run(&self, scheduler: Box<dyn PhaseScheduler>) -> io::Result<i32> {
@@ -86,11 +72,5 @@ impl Shared {
         };
         drop(main);
         outcome
-    }
-}
-
-impl fmt::Debug for WorkerStart {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("WorkerStart").field("name", &self.name).finish_non_exhaustive()
     }
 }

@@ -1,0 +1,223 @@
+//! A TCP connection on the ring.
+//!
+//! While its messages are small and are taken at once, the ring receives them, which saves a system call for each. Otherwise
+//! the ring only watches it, and its data stays with the kernel until the loop reads.
+
+use crate::buffers::{BUFFER_SIZE, Filled};
+use crate::epoll_set::ready;
+use crate::ring::{Completion, Ring};
+use phaseloop_scheduler::Left;
+use phaseloop_unix::{Buffer, Ready};
+use rustix::event::epoll::EventFlags;
+use std::collections::VecDeque;
+use std::io;
+use std::os::fd::RawFd;
+
+/// After so many small messages in a row, the ring receives again.
+const SMALL_READS_TO_RETURN: u8 = 16;
+
+const RECEIVE: u64 = 1;
+const WATCH_INPUT: u64 = 2;
+const WATCH_ROOM: u64 = 3;
+
+pub(crate) struct Connection {
+    fd: RawFd,
+    /// A generation, the token, and two bits for the kind of request.
+    id: u64,
+    input: Input,
+    /// What has been received and not read: in a buffer of the ring, or else copied out of several.
+    held: Option<Filled>,
+    #[expect(clippy::box_collection, reason = "it keeps an idle connection small")]
+    spilled: Option<Box<VecDeque<u8>>>,
+    /// What has ended the receive, after that data: 0, or an error's number.
+    end: Option<i32>,
+    awaits_room: bool,
+    is_shared: bool,
+    small_reads: u8,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Input {
+    NotYet,
+    Receiving,
+    /// The receive has been cancelled, and may still have data to report.
+    Stopping,
+    Watching,
+    Ended,
+}
+
+#[inline]
+pub(crate) fn token_of(user_data: u64) -> usize {
+    (user_data as u32 >> 2) as usize
+}
+
+impl Connection {
+    pub(crate) fn new(fd: RawFd, token: u32, generation: u32) -> Self {
+        let (id, (held, spilled, end, awaits_room, is_shared, small_reads)) =
+            (u64::from(generation) << 32 | u64::from(token << 2), Default::default());
+        Self { fd, id, input: Input::NotYet, held, spilled, end, awaits_room, is_shared, small_reads }
+    }
+
+    #[inline]
+    pub(crate) fn has_made(&self, user_data: u64) -> bool {
+        user_data & !3 == self.id
+    }
+
+    pub(crate) fn start_input(&mut self, ring: &mut Ring) {
+        match (self.input, self.is_shared) {
+            (Input::NotYet, true) => self.watch_input(ring),
+            (Input::NotYet, false) => {
+                self.input = Input::Receiving;
+                ring.receive(self.fd, self.id | RECEIVE);
+            }
+            _ => {}
+        }
+    }
+
+    fn watch_input(&mut self, ring: &mut Ring) {
+        (self.input, self.small_reads) = (Input::Watching, 0);
+        ring.watch(self.fd, libc::POLLIN | libc::POLLPRI | libc::POLLRDHUP, self.id | WATCH_INPUT);
+    }
+
+    /// The poll is multishot because the ring takes a peer's half-close for readiness in every direction. It reports that
+    /// once, and goes on waiting.
+    pub(crate) fn await_room(&mut self, ring: &mut Ring) {
+        if !std::mem::replace(&mut self.awaits_room, true) {
+            ring.watch(self.fd, libc::POLLOUT, self.id | WATCH_ROOM);
+        }
+    }
+
+    fn stop_receiving(&mut self, ring: &mut Ring) {
+        if self.input == Input::Receiving {
+            self.input = Input::Stopping;
+            ring.cancel(self.id | RECEIVE);
+        }
+    }
+
+    pub(crate) fn share(&mut self, ring: &mut Ring) {
+        self.is_shared = true;
+        self.stop_receiving(ring);
+    }
+
+    /// Ends its requests, and says whether it had data that was not read.
+    pub(crate) fn close(mut self, ring: &mut Ring) -> bool {
+        self.stop_receiving(ring);
+        let watches = [(self.input == Input::Watching, WATCH_INPUT), (self.awaits_room, WATCH_ROOM)];
+        watches.into_iter().filter(|&(is_armed, _)| is_armed).for_each(|(_, kind)| ring.cancel(self.id | kind));
+        self.held.map(|held| ring.buffers.give_back(held)).is_some() || self.spilled.is_some()
+    }
+
+    #[inline]
+    pub(crate) fn complete(&mut self, ring: &mut Ring, completion: Completion) -> Option<Ready> {
+        let (token, kind) = (token_of(self.id) as u32, completion.user_data & 3);
+        if kind == RECEIVE {
+            return self.on_received(ring, completion).then(|| Ready::new(token).readable(true).only_data(true));
+        } else if completion.result == -libc::ECANCELED {
+            return None;
+        }
+        // A poll that has failed is started again, and the loop finds out for itself how things are.
+        let flags = u32::try_from(completion.result).map_or(EventFlags::ERR, EventFlags::from_bits_retain);
+        if kind == WATCH_INPUT {
+            if !completion.has_more && self.input == Input::Watching {
+                self.watch_input(ring);
+            }
+            return Some(ready(token, flags).writable(false));
+        }
+        let has_room = flags.intersects(EventFlags::OUT | EventFlags::ERR | EventFlags::HUP);
+        match (std::mem::take(&mut self.awaits_room), has_room, completion.has_more) {
+            (true, true, true) => ring.cancel(self.id | WATCH_ROOM),
+            (true, false, true) => self.awaits_room = true,
+            (true, false, false) => self.await_room(ring),
+            _ => {}
+        }
+        has_room.then(|| Ready::new(token).writable(true).only_data(true))
+    }
+
+    /// Returns whether the loop has to be told.
+    #[inline]
+    fn on_received(&mut self, ring: &mut Ring, Completion { result, has_more, data, .. }: Completion) -> bool {
+        let had_input = self.has_input();
+        match data {
+            Some(data) if result > 0 && !had_input => self.held = Some(data),
+            Some(data) => self.spill(ring, data),
+            None => {}
+        }
+        if result >= BUFFER_SIZE as i32 || self.spilled.as_ref().is_some_and(|spilled| spilled.len() >= BUFFER_SIZE) {
+            self.stop_receiving(ring);
+        }
+        if !has_more {
+            match -result {
+                ..0 | libc::ENOBUFS | libc::ECANCELED | libc::EINTR => self.watch_input(ring),
+                code => (self.input, self.end) = (Input::Ended, Some(code)),
+            }
+        }
+        !had_input && self.has_input()
+    }
+
+    #[inline]
+    fn has_input(&self) -> bool {
+        self.held.is_some() || self.spilled.is_some() || self.end.is_some()
+    }
+
+    fn spill(&mut self, ring: &mut Ring, data: Filled) {
+        for filled in self.held.take().into_iter().chain([data]) {
+            if let bytes @ [_, ..] = ring.buffers.bytes(&filled) {
+                self.spilled.get_or_insert_default().extend(bytes);
+            }
+            ring.buffers.give_back(filled);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn read(
+        &mut self,
+        ring: &mut Ring,
+        mut buffer: Buffer<'_>,
+        read_directly: impl FnOnce(Buffer<'_>) -> io::Result<(usize, Left)>,
+    ) -> io::Result<(usize, Left)> {
+        let count = if let Some(mut held) = self.held.take() {
+            let count = buffer.put(ring.buffers.bytes(&held));
+            if held.consume(count) {
+                self.held = Some(held)
+            } else {
+                ring.buffers.give_back(held)
+            }
+            count
+        } else if let Some(spilled) = &mut self.spilled {
+            let count = buffer.put(spilled.make_contiguous());
+            spilled.drain(..count);
+            self.spilled.take_if(|spilled| spilled.is_empty());
+            count
+        } else if let Some(code @ 1..) = self.end.take() {
+            return Err(io::Error::from_raw_os_error(code));
+        } else {
+            return self.read_from_kernel(ring, buffer, read_directly);
+        };
+        let is_on_its_way = matches!(self.input, Input::Receiving | Input::Stopping);
+        Ok((count, if is_on_its_way && !self.has_input() { Left::Nothing } else { Left::MaybeMore }))
+    }
+
+    fn read_from_kernel(
+        &mut self,
+        ring: &mut Ring,
+        buffer: Buffer<'_>,
+        read_directly: impl FnOnce(Buffer<'_>) -> io::Result<(usize, Left)>,
+    ) -> io::Result<(usize, Left)> {
+        let (count, left) = read_directly(buffer)?;
+        let is_small = count < BUFFER_SIZE && left == Left::Nothing && self.input == Input::Watching && !self.is_shared;
+        self.small_reads = if is_small { self.small_reads + 1 } else { 0 };
+        if self.small_reads == SMALL_READS_TO_RETURN {
+            ring.cancel(self.id | WATCH_INPUT);
+            self.input = Input::NotYet;
+            self.start_input(ring);
+        }
+        Ok((count, left))
+    }
+
+    /// Whether a read would go to the kernel, although the ring may have older data that has not been reaped. The loop
+    /// makes such a read when a write has failed, to get all that has arrived.
+    #[inline]
+    pub(crate) fn could_overtake(&self) -> bool {
+        matches!(self.input, Input::Receiving | Input::Stopping) && !self.has_input()
+    }
+}

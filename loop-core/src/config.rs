@@ -1,0 +1,22 @@
+//! The settings of a loop, which its workers inherit.
+
+use crate::observer::ObserverFactory;
+use std::any::Any;
+use std::sync::Arc;
+
+/// The settings of a loop. Its budgets are counts and never durations, so that a run can be replayed.
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// How often a task may run or find I/O ready in one drain, before it waits for the check phase.
+    pub task_budget: u32,
+    /// What follows the loop, for diagnostics.
+    pub observer: Option<ObserverFactory>,
+    /// The settings of the I/O layer, which the core only keeps.
+    pub io: Arc<dyn Any + Send + Sync>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self { task_budget: 64, observer: None, io: Arc::new(()) }
+    }
+}

@@ -1,0 +1,16 @@
+//! TCP, UDP and the lookup of names. Unix sockets are in `os::unix`.
+
+mod address;
+pub(crate) mod connect;
+mod lookup;
+mod options;
+mod tcp;
+mod udp;
+mod udp_queue;
+
+pub use crate::stream::Flow;
+pub use address::ToAddress;
+pub use lookup::lookup;
+pub use phaseloop_scheduler::BindOptions;
+pub use tcp::{Tcp, TcpListener, TcpStream};
+pub use udp::UdpSocket;

@@ -1,0 +1,36 @@
+//! What the loop tells a simulator.
+
+use crate::site::Site;
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// The part of a backend whose time is virtual.
+pub trait Simulation {
+    /// The time, for diagnostics.
+    fn clock(&self) -> Clock;
+
+    /// The loop has come to a checkpoint. An error ends the run.
+    fn checkpoint(&mut self, checkpoint: Checkpoint<'_>) -> io::Result<()>;
+}
+
+/// A virtual clock that any thread can read without moving it.
+pub type Clock = Arc<dyn Fn() -> Duration + Send + Sync>;
+
+/// A point at which a real machine may let time pass, or another thread run.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Checkpoint<'a> {
+    /// User code has returned, or an engine has looked up from it.
+    Step,
+    /// A pass over the timers is about to read the clock.
+    Timers,
+    /// A callback of this kind, such as `"timer"`, is about to run.
+    Callback(&'static str, Site),
+    /// A port's callback is about to get a message.
+    Message(Site),
+    /// A message has been posted to a port.
+    Posted,
+    /// The simulator has ended the run with an error. This says what the program was doing.
+    Failed(&'a str),
+}

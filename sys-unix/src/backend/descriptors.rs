@@ -1,0 +1,46 @@
+//! Descriptors on their way into the loop, and out of it.
+
+use super::file_stream::{FileStream, READABLE};
+use super::table::{Entry, Handles};
+use crate::files::RealFile;
+use crate::poller::Poller;
+use crate::{adopt, medium};
+use phaseloop_scheduler::{Descriptors, Direction, IoId, OpenFile, Role};
+use rustix::io::{FdFlags, fcntl_setfd};
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::sync::Arc;
+
+impl<P: Poller> Descriptors for Handles<P> {
+    fn adopt(&mut self, fd: OwnedFd, role: Role) -> io::Result<IoId> {
+        fcntl_setfd(&fd, FdFlags::CLOEXEC)?;
+        let Some(medium) = adopt::examine(fd.as_fd(), role)? else {
+            let io = IoId(self.table.insert(Entry::File(FileStream::new(RealFile::adopt(fd)).into())));
+            self.report_later(io, READABLE);
+            return Ok(io);
+        };
+        match (role == Role::Pipe).then(|| adopt::reopen_terminal(fd.as_fd())).flatten() {
+            Some(own) => self.add(own, medium::Medium::OWN_TERMINAL, None),
+            None => self.add(fd, medium, None),
+        }
+    }
+
+    fn adopt_file(&mut self, fd: OwnedFd) -> io::Result<Arc<dyn OpenFile>> {
+        fcntl_setfd(&fd, FdFlags::CLOEXEC)?;
+        Ok(Arc::new(RealFile::adopt(fd)))
+    }
+
+    fn duplicate(&mut self, io: IoId) -> io::Result<OwnedFd> {
+        self.polled(io).into_iter().for_each(|polled| polled.medium.share());
+        self.poller.share(io.slot());
+        self.fd(io)?.try_clone_to_owned()
+    }
+
+    fn is_open_for(&mut self, io: IoId, direction: Direction) -> io::Result<bool> {
+        adopt::is_open_for(self.fd(io)?, direction)
+    }
+
+    fn check_ready(&mut self, io: IoId, direction: Direction) -> io::Result<()> {
+        medium::check_ready(self.fd(io)?, direction)
+    }
+}

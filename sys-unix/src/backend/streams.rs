@@ -1,0 +1,78 @@
+//! Reading and writing.
+
+use super::Backend;
+use super::table::{Entry, Polled, Purpose, bad_id};
+use crate::medium::Buffer;
+use crate::poller::Poller;
+use crate::socket;
+use phaseloop_scheduler::{Descriptors, IoId, Left, OpenFile, Role, Streams, Written};
+use std::io::{self, IoSlice, IsTerminal};
+use std::os::fd::{AsFd, OwnedFd};
+use std::sync::Arc;
+
+impl<P: Poller> Backend<P> {
+    #[inline]
+    fn read_into(&mut self, io: IoId, buffer: Buffer<'_>) -> io::Result<(usize, Left)> {
+        match self.handles.table.get_mut(io.0).ok_or_else(bad_id)? {
+            Entry::File(stream) => stream.read(&mut self.offload, io, buffer),
+            Entry::Polled(Polled { fd, medium, only_data, .. }) => {
+                self.handles.poller.receive(io.slot(), buffer, |buffer| {
+                    let room = buffer.room();
+                    let count = medium.read(fd.as_fd(), buffer)?;
+                    Ok((count, if *only_data && (1..room).contains(&count) { Left::Nothing } else { Left::MaybeMore }))
+                })
+            }
+        }
+    }
+}
+
+impl<P: Poller> Streams for Backend<P> {
+    fn read(&mut self, io: IoId, buffer: &mut [u8]) -> io::Result<(usize, Left)> {
+        self.read_into(io, Buffer::Slice(buffer))
+    }
+
+    fn read_chunk(&mut self, io: IoId, chunk: &mut Vec<u8>) -> io::Result<Left> {
+        self.read_into(io, Buffer::SpareCapacity(chunk)).map(|(_, left)| left)
+    }
+
+    fn write(&mut self, io: IoId, data: &[IoSlice<'_>]) -> io::Result<Written> {
+        let written = match self.handles.table.get(io.0).ok_or_else(bad_id)? {
+            Entry::Polled(Polled { fd, medium, .. }) => medium.write(fd.as_fd(), data),
+            Entry::File(stream) => stream.write(data),
+        };
+        if written.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock) {
+            self.handles.poller.await_room(io.slot());
+        }
+        written.map(Written::Done)
+    }
+
+    /// A standard stream can be a socket too, but other processes may still write to it.
+    fn shut_down(&mut self, io: IoId) -> io::Result<()> {
+        let is_own_socket =
+            |it: &mut Polled| it.medium.is_socket() && !matches!(it.purpose.as_deref(), Some(Purpose::Standard));
+        if self.handles.polled(io).is_ok_and(is_own_socket) {
+            self.handles.on_socket(io, socket::shut_down)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn open_standard(&mut self, number: u8) -> io::Result<IoId> {
+        let io = self.handles.adopt(standard(number)?, Role::Pipe)?;
+        self.handles.polled(io).into_iter().for_each(|polled| polled.purpose = Some(Purpose::Standard.into()));
+        Ok(io)
+    }
+
+    fn open_standard_file(&mut self, number: u8) -> io::Result<Arc<dyn OpenFile>> {
+        self.handles.adopt_file(standard(number)?)
+    }
+
+    fn is_terminal(&mut self, io: IoId) -> bool {
+        self.handles.polled(io).is_ok_and(|polled| polled.fd.is_terminal())
+    }
+}
+
+fn standard(number: u8) -> io::Result<OwnedFd> {
+    let all = [rustix::stdio::stdin(), rustix::stdio::stdout(), rustix::stdio::stderr()];
+    all.get(usize::from(number)).ok_or_else(bad_id)?.try_clone_to_owned()
+}
