@@ -3,7 +3,7 @@
 use crate::lock;
 use phaseloop::diagnostics::{Diagnostics, Report};
 use phaseloop::signal::{self, Signal};
-use phaseloop::{Builder, Loop, Remote, stop};
+use phaseloop::{Loop, Remote, stop};
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::{Mutex, mpsc};
@@ -49,7 +49,7 @@ pub(crate) fn request_stack(thread: ThreadId, is_wanted: bool) -> bool {
 
 /// A loop of the host's own, which no one wants reports on.
 pub(crate) fn helper_loop() -> io::Result<Loop> {
-    Builder::new().diagnostics(Diagnostics::new().ignore_environment()).build()
+    crate::loop_builder().diagnostics(Diagnostics::new().ignore_environment()).build()
 }
 
 /// Listens on a thread of its own, since the script's loop may be stuck. Returns once it does.

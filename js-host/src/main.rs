@@ -49,7 +49,7 @@ fn run(arguments: &Arguments) -> io::Result<u8> {
     let site = Site::in_script(&arguments.command[0].to_string_lossy(), 1, 1, None);
     let role = Role::Main { options: arguments.options(), command };
     let stack_size = getrlimit(Resource::RLIMIT_STACK)?.0.try_into().unwrap_or(usize::MAX);
-    let event_loop = phaseloop::Builder::new().accepts_per_turn(1).diagnostics(arguments.diagnostics()).build()?;
+    let event_loop = loop_builder().diagnostics(arguments.diagnostics()).build()?;
     if arguments.diagnose.is_some() {
         diagnose::list_holders_on_interrupt(event_loop.remote())?;
     }
@@ -61,6 +61,11 @@ fn run(arguments: &Arguments) -> io::Result<u8> {
     let exit = embed::with_site(site, || event_loop.run(|| embed::with_site(site, main)))?;
     // As in a shell, only the low byte counts.
     started.map(|()| exit.code() as u8)
+}
+
+/// A loop with Node's budgets. Workers inherit them.
+fn loop_builder() -> phaseloop::Builder {
+    phaseloop::Builder::new().accepts_per_turn(1).reads_per_turn(32)
 }
 
 /// No script runs under these locks, so a poisoned one still guards a sound value.
