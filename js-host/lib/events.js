@@ -21,7 +21,7 @@ function checkListener(listener) {
 
 /** @param {any} emitter */
 function createState(emitter) {
-  // A list of listeners is replaced, never changed, so that an emit in progress keeps the one it began with.
+  // A list of listeners only grows at its end, or is replaced, so that an emit in progress keeps those it began with.
   const state = { lists: Object.create(null), maxListeners: undefined, captures: undefined, warned: undefined };
   Object.defineProperty(emitter, STATE, { value: state, configurable: true });
   return state;
@@ -54,11 +54,13 @@ function add(emitter, name, listener, atFront) {
     state.lists[name] = [listener];
     return emitter;
   }
-  state.lists[name] = atFront ? [listener, ...others] : [...others, listener];
+  const count = others.length + 1;
+  if (atFront) state.lists[name] = [listener, ...others];
+  else others.push(listener);
   const limit = state.maxListeners ?? defaults.maxListeners;
-  if (limit > 0 && others.length >= limit && !state.warned?.has(name)) {
+  if (limit > 0 && count > limit && !state.warned?.has(name)) {
     (state.warned ??= new Set()).add(name);
-    diagnostics().warnOfLeak(emitter, name, others.length + 1, limit);
+    diagnostics().warnOfLeak(emitter, name, count, limit);
   }
   return emitter;
 }
@@ -124,7 +126,7 @@ const methods = {
     const list = state?.lists[name];
     if (list === undefined) return false;
     const { callListener } = followers;
-    for (let index = 0; index < list.length; index++) {
+    for (let index = 0, count = list.length; index < count; index++) {
       const result = callListener ? callListener(list[index], this, name, args) : list[index].apply(this, args);
       if (result && (state.captures ?? defaults.captureRejections)) captureRejection(this, result, name, args);
     }

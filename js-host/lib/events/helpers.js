@@ -3,6 +3,7 @@
 const EventEmitter = require('../events');
 const check = require('../internal/check');
 const { AbortError, invalidArgType } = require('../internal/errors');
+const { Queue } = require('../internal/queue');
 const { checkLimit } = require('./diagnostics');
 
 const targets = () => require('../internal/event_target');
@@ -72,16 +73,19 @@ function on(source, name, options = {}) {
   const low = options.lowWaterMark ?? options.lowWatermark ?? 1;
   check.integer(high, 'options.highWaterMark', 1);
   check.integer(low, 'options.lowWaterMark', 1);
-  const events = [];
-  const readers = [];
+  const events = new Queue();
+  const readers = new Queue();
   const failures = [];
   let isPaused = false;
   let isClosed = false;
 
   function deliver(...args) {
-    if (readers.length > 0) {
+    if (readers.size > 0) {
       readers.shift().resolve({ value: args, done: false });
-    } else if (events.push(args) > high && !isPaused) {
+      return;
+    }
+    events.push(args);
+    if (events.size > high && !isPaused) {
       isPaused = true;
       source.pause();
     }
@@ -92,20 +96,20 @@ function on(source, name, options = {}) {
     isPaused = false;
     for (const remove of removers.splice(0)) remove();
     const result = { value: undefined, done: true };
-    for (const reader of readers.splice(0)) reader.resolve(result);
+    for (const reader of readers.takeAll()) reader.resolve(result);
     return Promise.resolve(result);
   }
 
   function fail(error) {
-    if (readers.length > 0) readers.shift().reject(error);
+    if (readers.size > 0) readers.shift().reject(error);
     else failures.push(error);
     close();
   }
 
   function next() {
-    if (events.length > 0) {
+    if (events.size > 0) {
       const value = events.shift();
-      if (isPaused && events.length < low) {
+      if (isPaused && events.size < low) {
         isPaused = false;
         source.resume();
       }

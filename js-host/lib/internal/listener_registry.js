@@ -16,6 +16,7 @@ const listenersChanged = Symbol('listenersChanged');
  * @property {boolean} [isUnstoppable] It runs even after `stopImmediatePropagation`.
  * @property {boolean} [isRemoved]
  * @property {() => void} [onRemoved]
+ * @property {Entry} [previous]
  * @property {Entry} [next] A dispatch follows these links, as the list may change under it.
  */
 
@@ -34,9 +35,52 @@ function callListener(listener, target, argument) {
   }
 }
 
+/** The entries of one type, in order. Each is found, added and removed in constant time. */
+class EntryList {
+  /** @type {Entry | undefined} */
+  first;
+  #last;
+  #bubbling = new Map();
+  #capturing = new Map();
+
+  get size() {
+    return this.#bubbling.size + this.#capturing.size;
+  }
+
+  #index(capture) {
+    return capture ? this.#capturing : this.#bubbling;
+  }
+
+  find(listener, capture) {
+    return this.#index(capture).get(listener);
+  }
+
+  add(entry) {
+    this.#index(entry.capture).set(entry.listener, entry);
+    entry.previous = this.#last;
+    if (this.#last) this.#last.next = entry;
+    else this.first = entry;
+    this.#last = entry;
+  }
+
+  remove({ listener, capture, previous, next }) {
+    this.#index(capture).delete(listener);
+    if (previous) previous.next = next;
+    else this.first = next;
+    if (next) next.previous = previous;
+    else this.#last = previous;
+  }
+
+  toArray() {
+    const entries = [];
+    for (let entry = this.first; entry; entry = entry.next) entries.push(entry);
+    return entries;
+  }
+}
+
 class ListenerRegistry {
   maxListeners = EventEmitter.defaultMaxListeners;
-  /** @type {Map<string, Entry[]>} */
+  /** @type {Map<string, EntryList>} */
   #entries = new Map();
   #hasWarned = false;
   #target;
@@ -53,11 +97,16 @@ class ListenerRegistry {
 
   /** @type {(type: string) => any[]} */
   listeners(type) {
-    return this.#entries.get(type)?.map((entry) => entry.listener) ?? [];
+    return (
+      this.#entries
+        .get(type)
+        ?.toArray()
+        .map((entry) => entry.listener) ?? []
+    );
   }
 
   #find(type, listener, capture) {
-    return this.#entries.get(type)?.find((entry) => entry.listener === listener && !entry.capture === !capture);
+    return this.#entries.get(type)?.find(listener, capture);
   }
 
   /**
@@ -66,10 +115,10 @@ class ListenerRegistry {
    */
   add(type, entry) {
     if (this.#find(type, entry.listener, entry.capture)) return false;
-    if (!this.#entries.has(type)) this.#entries.set(type, []);
+    if (!this.#entries.has(type)) this.#entries.set(type, new EntryList());
     const entries = this.#entries.get(type);
-    if (entries.length > 0) entries.at(-1).next = entry;
-    const count = entries.push(entry);
+    entries.add(entry);
+    const count = entries.size;
     if (this.maxListeners > 0 && count > this.maxListeners && !this.#hasWarned) {
       this.#hasWarned = true;
       require('../events/diagnostics').warnOfLeak(this.#target, type, count, this.maxListeners);
@@ -83,18 +132,16 @@ class ListenerRegistry {
     const entry = this.#find(type, listener, capture);
     if (!entry) return;
     const entries = this.#entries.get(type);
-    const index = entries.indexOf(entry);
-    if (index > 0) entries[index - 1].next = entry.next;
-    entries.splice(index, 1);
-    if (entries.length === 0) this.#entries.delete(type);
+    entries.remove(entry);
+    if (entries.size === 0) this.#entries.delete(type);
     entry.isRemoved = true;
     entry.onRemoved?.();
-    this.#target[listenersChanged]?.(type, entries.length);
+    this.#target[listenersChanged]?.(type, entries.size);
   }
 
   /** @type {(type: string) => void} */
   clear(type) {
-    for (const entry of this.#entries.get(type)?.slice() ?? []) this.remove(type, entry.listener, entry.capture);
+    for (const entry of this.#entries.get(type)?.toArray() ?? []) this.remove(type, entry.listener, entry.capture);
   }
 
   /**
@@ -102,7 +149,7 @@ class ListenerRegistry {
    * @type {(type: string, value: unknown, makeEvent: () => any) => boolean}
    */
   dispatch(type, value, makeEvent) {
-    const first = this.#entries.get(type)?.[0];
+    const first = this.#entries.get(type)?.first;
     let event;
     let state;
     for (let entry = first, next; entry; entry = next) {

@@ -1,6 +1,7 @@
 // Mapping a stream with several calls under way at once, the results in the order of the input.
 
 const { AbortError } = require('../internal/errors');
+const { Queue } = require('../internal/queue');
 
 /** A result that is left out. */
 const SKIP = Symbol('skip');
@@ -28,13 +29,13 @@ class Gate {
  * @returns {AsyncGenerator<any>}
  */
 async function* mapConcurrently(source, fn, signal, concurrency, capacity) {
-  const results = [];
+  const results = new Queue();
   const producer = new Gate();
   const consumer = new Gate();
   let running = 0;
   let isStopped = false;
 
-  const hasRoom = () => running < concurrency && results.length < capacity;
+  const hasRoom = () => running < concurrency && results.size < capacity;
   const wakeProducer = () => !isStopped && hasRoom() && producer.open();
 
   function enqueue(result) {
@@ -77,8 +78,8 @@ async function* mapConcurrently(source, fn, signal, concurrency, capacity) {
   produce();
   try {
     for (;;) {
-      while (results.length === 0) await consumer.wait();
-      const result = await results[0];
+      while (results.size === 0) await consumer.wait();
+      const result = await results.peek();
       if (result === END) return;
       if (signal.aborted) throw new AbortError();
       if (result !== SKIP) yield result;

@@ -1,7 +1,7 @@
 // The buffer of a readable side: chunks go in as they are pushed, and come out in the sizes asked for.
 
 const { Buffer } = require('../buffer');
-const { Queue } = require('./queue');
+const { Queue } = require('../internal/queue');
 const { Side } = require('./side');
 
 class ReadBuffer extends Side {

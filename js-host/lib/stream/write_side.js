@@ -2,7 +2,7 @@
 
 const { Buffer } = require('../buffer');
 const errors = require('./errors');
-const { Queue } = require('./queue');
+const { Queue } = require('../internal/queue');
 const { Side, asBuffer, checkEncoding } = require('./side');
 
 /** @typedef {(error?: unknown) => void} Callback */

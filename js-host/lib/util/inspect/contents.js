@@ -79,12 +79,13 @@ function mapEntries(printer, map, level) {
  */
 function lookAhead(iterator) {
   if (!unreadItems.has(iterator) && Object.isExtensible(iterator)) {
-    const items = [...iterator];
-    const next = () => (items.length > 0 ? { value: items.shift(), done: false } : { value: undefined, done: true });
+    // Last first, since `pop` is quick and `shift` is not.
+    const items = [...iterator].reverse();
+    const next = () => (items.length > 0 ? { value: items.pop(), done: false } : { value: undefined, done: true });
     Object.defineProperty(iterator, 'next', { value: next, writable: true, configurable: true });
     unreadItems.set(iterator, items);
   }
-  return unreadItems.get(iterator) ?? [];
+  return unreadItems.get(iterator)?.toReversed() ?? [];
 }
 
 /**

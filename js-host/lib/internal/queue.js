@@ -22,8 +22,12 @@ class Queue {
 
   /** @type {(item: unknown) => void} */
   unshift(item) {
-    if (this.#start > 0) this.#items[--this.#start] = item;
-    else this.#items.unshift(item);
+    if (this.#start === 0) {
+      // Room for more, but not so much that the next `shift` compacts it away.
+      this.#start = (this.size >> 1) + 1;
+      this.#items = Array.from({ length: this.#start }).concat(this.#items);
+    }
+    this.#items[--this.#start] = item;
   }
 
   /** @type {() => any} */
