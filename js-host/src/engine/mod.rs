@@ -1,12 +1,14 @@
 //! The calls into QuickJS that rquickjs has no safe form of.
 
+mod bytes;
 mod serial;
 mod shared_memory;
 
+pub(crate) use bytes::Bytes;
 pub(crate) use serial::Serialized;
 pub(crate) use shared_memory::share_memory;
 
-use rquickjs::{Context, Ctx, Error, Exception, FromJs, Promise, Result, TypedArray, Value, qjs};
+use rquickjs::{Context, Ctx, Error, Exception, Promise, Result, Value, qjs};
 use std::ffi::{c_int, c_void};
 use std::{ptr, slice};
 
@@ -102,37 +104,6 @@ pub(crate) fn to_utf16(text: &rquickjs::String<'_>) -> Result<Vec<u16>> {
 pub(crate) fn from_utf16<'js>(ctx: &Ctx<'js>, units: &[u16]) -> Result<Value<'js>> {
     // SAFETY: the engine copies that many units.
     unsafe { returned(ctx, qjs::JS_NewStringUTF16(ctx.as_raw().as_ptr(), units.as_ptr(), units.len() as _)) }
-}
-
-/// The content of a `Uint8Array`. A detached one is empty.
-pub(crate) struct Bytes<'js>(TypedArray<'js, u8>);
-
-impl Bytes<'_> {
-    /// `read` must not run script code, which it cannot do unless it is given the context.
-    pub(crate) fn with<T>(&self, read: impl FnOnce(&[u8]) -> T) -> T {
-        // SAFETY: only script code can detach or resize the buffer. Another thread may write to a shared one, in which
-        // case the script has asked for bytes that make no sense.
-        let bytes = unsafe { self.0.as_bytes() };
-        if bytes.is_none() {
-            self.0.ctx().catch();
-        }
-        read(bytes.unwrap_or_default())
-    }
-
-    pub(crate) fn to_vec(&self) -> Vec<u8> {
-        self.with(<[u8]>::to_vec)
-    }
-
-    /// Where the first byte is.
-    pub(crate) fn address(&self) -> usize {
-        self.with(|bytes| bytes.as_ptr().addr())
-    }
-}
-
-impl<'js> FromJs<'js> for Bytes<'js> {
-    fn from_js(ctx: &Ctx<'js>, value: Value<'js>) -> Result<Self> {
-        TypedArray::from_js(ctx, value).map(Self)
-    }
 }
 
 /// What the engine has allocated, and how much of that is in buffers.

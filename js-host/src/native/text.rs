@@ -17,19 +17,35 @@ const LENIENT_BASE64: GeneralPurpose = GeneralPurpose::new(
         .with_decode_padding_mode(base64::engine::DecodePaddingMode::RequireNone),
 );
 
+/// How many bytes a search looks at first.
+const FIRST_REACH: usize = 1024;
+
 pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
     exports.add("encode", encode)?;
     exports.add("decode", decode)?;
     exports.add("isUtf8", |bytes: Bytes<'_>| bytes.with(|bytes| str::from_utf8(bytes).is_ok()))?;
     exports.add("compareBytes", |a: Bytes<'_>, b: Bytes<'_>| a.with(|a| b.with(|b| a.cmp(b) as i32)))?;
     exports.add("findBytes", |haystack: Bytes<'_>, needle: Bytes<'_>, last: bool| {
-        let find = if last { memmem::rfind } else { memmem::find };
-        haystack.with(|haystack| needle.with(|needle| find(haystack, needle))).map_or(-1.0, |offset| offset as f64)
+        needle.with(|needle| find(&haystack, needle, last)).map_or(-1.0, |offset| offset as f64)
     })?;
     exports.add("encodingName", |Text(label)| {
         Encoding::for_label(label.as_bytes()).map(|encoding| encoding.name().to_lowercase())
     })?;
     exports.add("newDecoder", new_decoder)
+}
+
+/// Searches ever more of the haystack, so that a near match does not cost a copy of all of a shared one.
+fn find(haystack: &Bytes<'_>, needle: &[u8], last: bool) -> Option<usize> {
+    let (len, search) = (haystack.len(), if last { memmem::rfind } else { memmem::find });
+    let mut reach = needle.len() + FIRST_REACH;
+    loop {
+        let start = if last { len.saturating_sub(reach) } else { 0 };
+        let found = haystack.with_part(start..start + reach, |part| search(part, needle));
+        if found.is_some() || reach >= len {
+            return found.map(|offset| start + offset);
+        }
+        reach = reach.saturating_mul(8);
+    }
 }
 
 fn encode<'js>(ctx: Ctx<'js>, text: rquickjs::String<'js>, encoding: String) -> Result<Js<Vec<u8>>> {
