@@ -184,6 +184,7 @@ export type Binding = { reuseAddress: boolean; reusePort: boolean; ipv6Only: boo
 
 export function openStandard(fd: number): Handle;
 export function isTerminal(stream: Handle): boolean;
+/** Of standard output or error. */
 export function terminalSize(fd: number): [columns: number, rows: number] | undefined;
 /** It stays paused until `setReading`. */
 export function watchStream(

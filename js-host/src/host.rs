@@ -80,7 +80,10 @@ impl Host {
     fn set_up(&self, ctx: &Ctx<'_>, role: Role) -> rquickjs::Result<Callback> {
         _ = self.hooks.set(Persistent::save(ctx, modules::load_hooks(ctx, native::exports(ctx)?)?));
         match role {
-            Role::Main { options, command } => self.hook(ctx, "prepareMain", (options, command)),
+            Role::Main { options, command } => {
+                native::reserve_standard_files();
+                self.hook(ctx, "prepareMain", (options, command))
+            }
             Role::Worker { settings, parent } => {
                 self.hook(ctx, "prepareWorker", (settings, native::Handle::new(parent)))
             }

@@ -8,13 +8,13 @@ mod diagnose;
 mod engine;
 mod explore;
 mod host;
+mod limits;
 mod modules;
 mod native;
 
 use arguments::Arguments;
 use clap::Parser;
 use host::{Host, Role};
-use nix::sys::resource::{Resource, getrlimit};
 use phaseloop::diagnostics::Site;
 use phaseloop::embed;
 use std::io;
@@ -32,6 +32,7 @@ fn main() -> ExitCode {
             return ExitCode::from(if error.use_stderr() { INVALID_ARGUMENT } else { 0 });
         }
     };
+    limits::allow_more_descriptors();
     let status = match (arguments.explore, arguments.seed) {
         (Some(runs), _) => explore::explore(&arguments, runs),
         (_, Some(seed)) => explore::replay(&arguments, seed),
@@ -48,7 +49,7 @@ fn run(arguments: &Arguments) -> io::Result<u8> {
     let command = arguments.command.iter().map(|word| word.to_string_lossy().into()).collect();
     let site = Site::in_script(&arguments.command[0].to_string_lossy(), 1, 1, None);
     let role = Role::Main { options: arguments.options(), command };
-    let stack_size = getrlimit(Resource::RLIMIT_STACK)?.0.try_into().unwrap_or(usize::MAX);
+    let stack_size = limits::stack_size()?;
     let event_loop = loop_builder().diagnostics(arguments.diagnostics()).build()?;
     if arguments.diagnose.is_some() {
         diagnose::list_holders_on_interrupt(event_loop.remote())?;

@@ -9,11 +9,18 @@ const thread = require('./thread');
 /** @type {{ handle?: object, isTerminal?: boolean, tally?: object, stream?: any, hasFailed?: boolean }[]} */
 const outputs = [undefined, {}, {}];
 
-/** A handle closes when it fails, and a new one can then be had. */
+/** A handle closes when it fails, and a new one can then be had. There is none while descriptors have run out. */
 function open(fd) {
   const output = outputs[fd];
   if (output.handle) return output;
-  output.handle = native.openStandard(fd);
+  try {
+    output.handle = native.openStandard(fd);
+  } catch (thrown) {
+    const { asFailure, codeOf } = require('./system_error');
+    if (!['EMFILE', 'ENFILE'].includes(codeOf(asFailure(thrown)))) throw thrown;
+    output.isTerminal = native.terminalSize(fd) !== undefined;
+    return output;
+  }
   output.isTerminal = native.isTerminal(output.handle);
   const isFile = [0o100000, 0o020000].includes(native.fstat(fd, undefined)[0][1] & 0o170000);
   output.tally ??= native.newTally(output.isTerminal ? 'TTYWrap' : isFile ? '' : 'PipeWrap');
@@ -28,7 +35,7 @@ function send(fd, data) {
   if (!thread.isMainThread) return thread.parent.write(fd, data);
   const output = open(fd);
   try {
-    if (!output.isTerminal) return native.send(output.handle, data) > 0 ? output.handle : undefined;
+    if (output.handle && !output.isTerminal) return native.send(output.handle, data) > 0 ? output.handle : undefined;
     native.writeNext(fd, typeof data === 'string' ? new Uint8Array(native.encode(data, 'utf8')) : data, undefined);
   } catch (failure) {
     output.handle = undefined;

@@ -4,7 +4,7 @@ const EventEmitter = require('../events');
 const { adopting, callable } = require('../internal/callable');
 const check = require('../internal/check');
 const { coded, invalidArgValue, notSupported } = require('../internal/errors');
-const { asFailure, callError, codeOf, failureOf, listenError } = require('../internal/system_error');
+const { asFailure, codeOf, failureOf, listenError } = require('../internal/system_error');
 const native = require('../native');
 const { checkPort, describeAddress, lookup } = require('./address');
 const { connectArguments } = require('./connecting');
@@ -78,7 +78,8 @@ class Server extends adopting(EventEmitter) {
   }
 
   #accept = (failure, handle) => {
-    if (failure) return this.emit('error', callError(failure, 'accept'));
+    // As in Node, this is no error of the server's. The loop tries again, when there may be descriptors to spare.
+    if (failure) return false;
     if (this.#connections >= (this.maxConnections ?? Infinity)) return this.#drop(handle);
     const onDestroy = () => {
       this.#connections--;

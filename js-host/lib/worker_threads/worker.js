@@ -120,10 +120,10 @@ class Worker extends EventEmitter {
     // They keep descriptors of the worker's loop open.
     this.#port = this.#service = undefined;
     this.#outputs.forEach((output) => output.push(null));
-    if (failure)
-      this.#fate = {
-        error: coded(Error, 'ERR_WORKER_INIT_FAILED', `Worker initialization failure: ${failure.detail}`),
-      };
+    if (failure) {
+      const reason = failure.detail ?? require('../internal/system_error').codeOf(failure);
+      this.#fate = { error: coded(Error, 'ERR_WORKER_INIT_FAILED', `Worker initialization failure: ${reason}`) };
+    }
     // As in Node, one that was terminated before its script could start has not failed.
     if (!this.#fate) return this.emit('exit', this.#wasOnline ? code : 0);
     // A callback of its own, so that the error's drain comes first, and an exception does not keep it away.

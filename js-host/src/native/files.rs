@@ -7,13 +7,14 @@ use crate::engine::Bytes;
 use crate::host::Host;
 use nix::errno::Errno;
 use nix::libc;
-use phaseloop::Request;
 use phaseloop::fs::{self, Access, DirEntry, File, FileType, Metadata, OpenOptions, blocking};
 use phaseloop::os::unix::Descriptor;
+use phaseloop::sim::Simulator;
+use phaseloop::{Request, stdio};
 use rquickjs::Result;
 use rquickjs::convert::List;
 use slab::Slab;
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::io;
 use std::os::fd::OwnedFd;
 use std::path::PathBuf;
@@ -22,12 +23,32 @@ use std::time::{Duration, SystemTime};
 /// A script's descriptors are numbers of our own, since a simulated file has none. Below this are the standard ones.
 const FIRST_NUMBER: usize = 3;
 
-pub(super) type Table = RefCell<Slab<File>>;
+#[derive(Default)]
+pub(super) struct Table {
+    standard: OnceCell<[Option<File>; FIRST_NUMBER]>,
+    opened: RefCell<Slab<File>>,
+}
 
-pub(super) fn file(number: usize) -> io::Result<File> {
-    match number {
-        ..FIRST_NUMBER => phaseloop::stdio::as_file(number as u8),
-        _ => Ok(Host::current().state.files.borrow().get(number - FIRST_NUMBER).ok_or(Errno::EBADF)?.clone()),
+/// Opening a standard file takes a descriptor, and there may be none left by the time that a script has to say so.
+pub(crate) fn reserve_standard_files() {
+    if Simulator::current().is_none() {
+        Host::current().state.files.standard.get_or_init(|| [0, 1, 2].map(|number| stdio::as_file(number).ok()));
+    }
+}
+
+fn file(number: usize) -> io::Result<File> {
+    let Table { standard, opened } = &Host::current().state.files;
+    match number.checked_sub(FIRST_NUMBER) {
+        Some(key) => Ok(opened.borrow().get(key).ok_or(Errno::EBADF)?.clone()),
+        None => standard.get().and_then(|files| files[number].clone()).map_or_else(|| stdio::as_file(number as u8), Ok),
+    }
+}
+
+/// A file to close. The process keeps its standard ones.
+fn take(number: usize) -> io::Result<File> {
+    match number.checked_sub(FIRST_NUMBER) {
+        Some(key) => Ok(Host::current().state.files.opened.borrow_mut().try_remove(key).ok_or(Errno::EBADF)?),
+        None => stdio::as_file(number as u8),
     }
 }
 
@@ -107,12 +128,7 @@ pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
         either(done, || options.open_blocking(&path).map(File::from), || Ok(options.open(&path)))
     })?;
     exports.add("close", |number: usize, done: Option<Callback>| {
-        let take = || {
-            let file = file(number)?;
-            number.checked_sub(FIRST_NUMBER).map(|key| Host::current().state.files.borrow_mut().remove(key));
-            Ok(file)
-        };
-        either(done, || blocking::File::from(take()?).release(), || take().map(|file| file.release()))
+        either(done, || blocking::File::from(take(number)?).release(), || take(number).map(|file| file.release()))
     })
 }
 
@@ -165,7 +181,7 @@ fn type_bits(file_type: FileType) -> u32 {
 }
 
 to_js! {
-    File, |file, ctx| FIRST_NUMBER + Host::current().state.files.borrow_mut().insert(file);
+    File, |file, ctx| FIRST_NUMBER + Host::current().state.files.opened.borrow_mut().insert(file);
     Vec<DirEntry>, |entries, ctx| Vec::from_iter(
         entries.iter().map(|entry| List((Js(PathBuf::from(entry.file_name())), type_bits(entry.file_type()))))
     );

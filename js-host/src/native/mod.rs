@@ -25,6 +25,7 @@ mod values;
 
 pub(crate) use convert::{Js, OrThrow, Text, ToJs};
 pub(crate) use failure::Failure;
+pub(crate) use files::reserve_standard_files;
 pub(crate) use handle::Handle;
 pub(crate) use ports::{Message, forget_threads};
 pub(crate) use simulation::REFUSED;

@@ -1,13 +1,15 @@
 //! What sockets, pipes and terminals have in common.
 
 use super::convert::{OrThrow, Word, or_throw, to_js};
-use super::{Exports, Failure, Handle, Js, files};
+use super::{Exports, Failure, Handle, Js};
 use crate::callback::Callback;
 use phaseloop::net::TcpStream;
 use phaseloop::os::unix::UnixStream;
 use phaseloop::stdio;
 use phaseloop::stream::PipeStream;
 use rquickjs::Result;
+use rustix::termios::tcgetwinsize;
+use std::io;
 use std::os::unix::ffi::OsStrExt;
 
 pub(super) enum Stream {
@@ -62,8 +64,8 @@ pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
             _ => stdio::stderr,
         })
     })?;
-    exports.add("terminalSize", |number: usize| {
-        let size = rustix::termios::tcgetwinsize(files::duplicate(number).ok()?).ok()?;
+    exports.add("terminalSize", |number: u8| {
+        let size = if number == 1 { tcgetwinsize(io::stdout()) } else { tcgetwinsize(io::stderr()) }.ok()?;
         Some(vec![size.ws_col, size.ws_row])
     })?;
     exports.add("isTerminal", |stream: Handle<Stream>| matches!(&*stream, Stream::Pipe(pipe) if pipe.is_terminal()))

@@ -1,6 +1,7 @@
 //! `phaseloop-js`, run as a program.
 
 mod command_line;
+mod descriptors;
 mod diagnostics;
 mod differential;
 mod program;
