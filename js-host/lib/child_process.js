@@ -2,8 +2,8 @@
 
 const { Buffer } = require('./buffer');
 const { MAX_BUFFER, execFileSync, execSync, spawnSync } = require('./child_process/blocking');
-const { ChildProcess } = require('./child_process/child');
-const { argsAndOptions, plan, stdioChoices, word } = require('./child_process/plan');
+const { ChildProcess, startChild } = require('./child_process/child');
+const { argsAndOptions, checkMaxBuffer, plan, stdioChoices, word } = require('./child_process/plan');
 const check = require('./internal/check');
 const { normalizeEncoding } = require('./internal/encodings');
 const { coded } = require('./internal/errors');
@@ -13,7 +13,7 @@ const timers = require('./timers');
 
 /** @type {(file: string, args?: any, options?: any) => Child} */
 function spawn(file, args, options) {
-  return new ChildProcess(plan(file, ...argsAndOptions(args, options)));
+  return startChild(plan(file, ...argsAndOptions(args, options)));
 }
 
 /** @type {(modulePath: any, args?: any, options?: any) => Child} */
@@ -63,8 +63,9 @@ function execFile(file, ...rest) {
   const [args, given, callback] = execArguments(rest);
   const options = { encoding: 'utf8', maxBuffer: MAX_BUFFER, ...given, stdio: 'pipe' };
   options.encoding = normalizeEncoding(options.encoding);
+  checkMaxBuffer(options.maxBuffer);
   const planned = plan(file, args, options);
-  const child = new ChildProcess({ ...planned, timeout: undefined });
+  const child = startChild({ ...planned, timeout: undefined });
   let problem;
   let isOver = false;
   const stopReading = () => [child.stdout, child.stderr].forEach((output) => output.destroy());

@@ -5,7 +5,7 @@ const arg = require('../fs/arguments');
 const { coded, notSupported } = require('../internal/errors');
 const { asFailure } = require('../internal/system_error');
 const native = require('../native');
-const { argsAndOptions, launch, plan, spawnError, word } = require('./plan');
+const { argsAndOptions, checkMaxBuffer, launch, plan, spawnError, word } = require('./plan');
 
 const MAX_BUFFER = 1024 * 1024;
 
@@ -13,7 +13,8 @@ const MAX_BUFFER = 1024 * 1024;
 function spawnSync(file, ...rest) {
   const [args, options] = argsAndOptions(rest[0], rest[1]);
   const { input, encoding, maxBuffer = MAX_BUFFER } = options;
-  const planned = plan(file, args, options);
+  const planned = plan(file, args, { ...options, signal: undefined });
+  checkMaxBuffer(maxBuffer);
   if (planned.stdio.includes('ipc'))
     throw coded(Error, 'ERR_IPC_SYNC_FORK', 'IPC cannot be used with synchronous forks');
   if (planned.source) throw notSupported('A socket as the input of a synchronous child');

@@ -1,20 +1,25 @@
 // A child process that runs beside the script.
 
 const EventEmitter = require('../events');
+const check = require('../internal/check');
 const { AbortError } = require('../internal/errors');
 const { asFailure, callError, codeOf } = require('../internal/system_error');
 const native = require('../native');
 const { HANDLE, Socket } = require('../net/socket');
 const { signalName } = require('../process/signals');
 const timers = require('../timers');
-const { launch, spawnError } = require('./plan');
+const { launch, plan: makePlan, spawnError } = require('./plan');
 
 /** The failures to start that are an `error` event. Any other is thrown. */
 const EXPECTED_FAILURES = ['EACCES', 'EAGAIN', 'EMFILE', 'ENFILE', 'ENOENT'];
+/** A method: starts the child by a plan. */
+const START = Symbol('start');
 
 class ChildProcess extends EventEmitter {
   #handle;
   #tally;
+  /** Why it could not start. */
+  #error;
   /** The exit, and the close of each output. */
   #awaited = 1;
   connected = false;
@@ -25,16 +30,42 @@ class ChildProcess extends EventEmitter {
   signalCode = null;
   /** @type {number | undefined} */
   pid;
+  /** @type {string | null} */
+  spawnfile = null;
 
-  /** @param {ReturnType<typeof import('./plan').plan>} plan */
-  constructor(plan) {
-    super();
+  /**
+   * Starts the child of an object that was made with `new`. `args` begins with the program's name for itself.
+   * @type {(options: Record<string, any>) => number}
+   */
+  spawn(options) {
+    const {
+      file,
+      args = [],
+      envPairs,
+      cwd,
+      detached,
+      uid,
+      gid,
+      stdio,
+      serialization,
+    } = check.object(options, 'options');
+    check.string(file, 'options.file');
+    const [argv0, ...rest] = check.array(args, 'options.args');
+    const pairs = envPairs === undefined ? undefined : check.array(envPairs, 'options.envPairs');
+    const env = pairs && Object.fromEntries(pairs.map((pair) => String(pair).split(/=(.*)/s, 2)));
+    this[START](makePlan(file, rest, { argv0, env, cwd, detached, uid, gid, stdio, serialization }));
+    return this.#error?.errno ?? 0;
+  }
+
+  /** @type {(plan: ReturnType<typeof makePlan>) => this} */
+  [START](plan) {
     this.spawnfile = plan.file;
     this.spawnargs = [plan.argv0, ...plan.args];
     const handles = this.#start(plan);
     this.stdio = plan.stdio.map((_, number) => this.#connect(plan, number, handles[number] ?? null));
     [this.stdin, this.stdout, this.stderr] = this.stdio;
     this.#enforce(plan);
+    return this;
   }
 
   #start(plan) {
@@ -44,8 +75,8 @@ class ChildProcess extends EventEmitter {
       [this.pid, this.#handle, handles] = launch(plan, (attempt) => native.spawn(attempt, exited));
     } catch (thrown) {
       if (!EXPECTED_FAILURES.includes(codeOf(asFailure(thrown)))) throw callError(thrown, 'spawn');
-      const error = spawnError(thrown, 'spawn', plan);
-      process.nextTick(() => this.#failed(error));
+      this.#error = spawnError(thrown, 'spawn', plan);
+      process.nextTick(() => this.#failed(this.#error));
       return [];
     }
     this.#tally = native.newTally('ProcessWrap');
@@ -159,4 +190,7 @@ class ChildProcess extends EventEmitter {
   }
 }
 
-module.exports = { ChildProcess };
+/** @type {(plan: ReturnType<typeof makePlan>) => ChildProcess} */
+const startChild = (plan) => new ChildProcess()[START](plan);
+
+module.exports = { ChildProcess, startChild };

@@ -95,12 +95,19 @@ function identity(id, name) {
   return id >>> 0;
 }
 
-/** @type {(options: Record<string, any>) => Record<string, any>} */
-function limits({ timeout, maxBuffer, killSignal, signal }) {
-  if (isGiven(timeout) && !(Number.isInteger(timeout) && timeout >= 0))
-    throw outOfRange('timeout', 'an unsigned integer', timeout);
+/**
+ * Only the calls that collect the output heed this option.
+ * @type {(maxBuffer: unknown) => void}
+ */
+function checkMaxBuffer(maxBuffer) {
   if (isGiven(maxBuffer) && !(typeof maxBuffer === 'number' && maxBuffer >= 0))
     throw outOfRange('options.maxBuffer', 'a positive number', maxBuffer);
+}
+
+/** @type {(options: Record<string, any>) => Record<string, any>} */
+function limits({ timeout, killSignal, signal }) {
+  if (isGiven(timeout) && !(Number.isInteger(timeout) && timeout >= 0))
+    throw outOfRange('timeout', 'an unsigned integer', timeout);
   if (isGiven(killSignal) && typeof killSignal !== 'string' && typeof killSignal !== 'number')
     throw invalidArgType('options.killSignal', 'one of type string or number', killSignal);
   return {
@@ -160,4 +167,4 @@ function spawnError(failure, syscall, { file, args }) {
   return Object.assign(callError(failure, `${syscall} ${file}`), { path: file, spawnargs: args });
 }
 
-module.exports = { argsAndOptions, launch, plan, spawnError, stdioChoices, word };
+module.exports = { argsAndOptions, checkMaxBuffer, launch, plan, spawnError, stdioChoices, word };
