@@ -245,7 +245,7 @@ export type Plan = {
   uid?: number;
   gid?: number;
   detached: boolean;
-  /** Null ignores a descriptor, a number or a stream shares one of ours, and a string makes a socket. */
+  /** Null ignores a descriptor, a number or a handle shares one of ours, and a string makes a socket. */
   stdio: (null | number | Handle | string)[];
 };
 /** A code, or the name of a signal. */
@@ -261,6 +261,11 @@ export function spawnSync(
 ): [pid: number, status: Status | undefined, outputs: (ArrayBuffer | undefined)[], failure: Failure | undefined];
 export function killChild(child: Handle, signal: string): void;
 export function refChild(child: Handle, referenced: boolean): void;
+/** Closes a stream and keeps its descriptor, which a plan may name. */
+export function setAside(stream: Handle): Handle;
+/** Makes a stream of it again. */
+export function takeUp(aside: Handle): Handle;
+export function closeAside(aside: Handle): void;
 export function adoptChannel(fd: number): Handle;
 
 // Workers

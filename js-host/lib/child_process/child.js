@@ -5,7 +5,7 @@ const check = require('../internal/check');
 const { AbortError } = require('../internal/errors');
 const { asFailure, callError, codeOf } = require('../internal/system_error');
 const native = require('../native');
-const { HANDLE, Socket } = require('../net/socket');
+const { HANDLE, IS_ASIDE, Socket } = require('../net/socket');
 const { signalName } = require('../process/signals');
 const timers = require('../timers');
 const { launch, plan: makePlan, spawnError } = require('./plan');
@@ -145,8 +145,8 @@ class ChildProcess extends EventEmitter {
 
   #finish(announce) {
     announce();
-    // Output that no one reads must not keep `close` away.
-    const isUnread = (socket) => socket?.readable && socket.listenerCount('readable') === 0;
+    // Output that no one reads must not keep `close` away, but another child may be the reader.
+    const isUnread = (socket) => socket?.readable && !socket[IS_ASIDE] && socket.listenerCount('readable') === 0;
     process.nextTick(() => this.stdio.filter(isUnread).forEach((socket) => socket.resume()));
     this.#closeIfDone();
   }

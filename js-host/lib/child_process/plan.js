@@ -36,10 +36,13 @@ function route(choice, number) {
     const message = `Asynchronous forks do not support Buffer, TypedArray, DataView or string input: '${choice}'`;
     throw coded(TypeError, 'ERR_INVALID_SYNC_FORK_INPUT', message);
   }
-  const handle = choice[require('../net/socket').LEND]?.();
+  const { LEND, SET_ASIDE } = require('../net/socket');
+  const aside = choice[SET_ASIDE]?.();
+  if (aside) return aside;
+  const handle = choice[LEND]?.();
   if (!handle) throw invalidArgValue('stdio', choice);
   if (!choice.readable || number === 1 || number === 2) return handle;
-  // The loop reads ahead on a socket, so a child that shared it would miss data.
+  // The loop reads ahead on any other socket, so a child that shared it would miss data.
   if (number === 0) return 'relay';
   throw notSupported("A readable socket as a child's descriptor above 2");
 }

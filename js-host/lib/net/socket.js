@@ -4,7 +4,7 @@ const { Buffer } = require('../buffer');
 const { adopting, callable } = require('../internal/callable');
 const check = require('../internal/check');
 const { coded, invalidArgValue, notSupported } = require('../internal/errors');
-const { callError, failureOf } = require('../internal/system_error');
+const { attempt, callError, failureOf } = require('../internal/system_error');
 const native = require('../native');
 const { defineMembers } = require('../stream/base');
 const { Duplex } = require('../stream/duplex');
@@ -21,6 +21,13 @@ const HANDLE = Symbol('handle');
 const ON_DESTROY = Symbol('onDestroy');
 /** A method: gives the handle for a child process to use, and leaves the reading to it until `resume`. */
 const LEND = Symbol('lend');
+/** A method: as `LEND`, but the loop lets go of the socket. Gives nothing if it may have read from it, or may write. */
+const SET_ASIDE = Symbol('setAside');
+/** A getter: whether the socket has been set aside, and not read since. */
+const IS_ASIDE = Symbol('isAside');
+
+/** The loop reads nothing from a new handle until this changes. */
+const turnAndPhase = () => native.position().slice(0, 2).join();
 
 const closedError = () => coded(Error, 'ERR_SOCKET_CLOSED', 'Socket is closed');
 
@@ -33,6 +40,10 @@ function checkOptions(options) {
 
 class Socket extends adopting(Duplex) {
   #handle;
+  /** In place of the handle, while a child process does the reading. */
+  #aside;
+  /** When a socket that is only for reading was opened. */
+  #readOnlySince;
   /** @type {InstanceType<typeof Connecting> | undefined} */
   #connecting;
   /** Whether there is, or was to be, a handle. Its `close` event then belongs to the close phase. */
@@ -66,6 +77,7 @@ class Socket extends adopting(Duplex) {
     this.connecting = options[HANDLE] === null;
     if (signal) require('../stream/finished').addAbortSignal(signal, this);
     if (!options[HANDLE]) return;
+    if (writable === false) this.#readOnlySince = turnAndPhase();
     this.#attach(options[HANDLE], readable !== false);
     if (options.pauseOnConnect) this.pause();
     else if (readable !== false) this.read(0);
@@ -148,7 +160,28 @@ class Socket extends adopting(Duplex) {
     return this.#handle;
   }
 
+  [SET_ASIDE]() {
+    if (!this.#handle || this.#readOnlySince !== turnAndPhase()) return this.#aside;
+    this.#aside = attempt('spawn', () => native.setAside(this.#handle));
+    this.#handle = this.#readOnlySince = undefined;
+    this.#isReading = false;
+    // So that the script's next read reaches `_read`.
+    this.pause()._readableState.reading = false;
+    return this.#aside;
+  }
+
+  get [IS_ASIDE]() {
+    return this.#aside !== undefined;
+  }
+
   _read() {
+    if (this.#aside) {
+      this.#attach(
+        attempt('read', () => native.takeUp(this.#aside)),
+        true,
+      );
+      this.#aside = undefined;
+    }
     if (!this.#isReading) this.#setReading(true);
   }
 
@@ -203,7 +236,8 @@ class Socket extends adopting(Duplex) {
     };
     this.#connecting?.abandon();
     this.#idleTimer?.clear();
-    this.#handle = this.#tally = this.#connecting = this.#idleTimer = undefined;
+    if (this.#aside) native.closeAside(this.#aside);
+    this.#handle = this.#aside = this.#tally = this.#connecting = this.#idleTimer = undefined;
     this.connecting = this.#isReading = false;
     if (handle) native.closeStream(handle, emitClose);
     else if (this.#wasOpened) native.queueCloseCallback(emitClose);
@@ -292,4 +326,4 @@ class Socket extends adopting(Duplex) {
 }
 defineMembers(Socket, socketFacts);
 
-module.exports = { HANDLE, LEND, ON_DESTROY, Socket: callable(Socket) };
+module.exports = { HANDLE, IS_ASIDE, LEND, ON_DESTROY, SET_ASIDE, Socket: callable(Socket) };

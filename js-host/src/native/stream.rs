@@ -4,18 +4,37 @@ use super::convert::{OrThrow, Word, or_throw, to_js};
 use super::{Exports, Failure, Handle, Js};
 use crate::callback::Callback;
 use phaseloop::net::TcpStream;
-use phaseloop::os::unix::UnixStream;
+use phaseloop::os::unix::{Descriptor, UnixStream};
 use phaseloop::stdio;
 use phaseloop::stream::PipeStream;
 use rquickjs::Result;
 use rustix::termios::tcgetwinsize;
 use std::io;
+use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
 
 pub(super) enum Stream {
     Tcp(TcpStream),
     Unix(UnixStream),
     Pipe(PipeStream),
+}
+
+impl Stream {
+    pub(super) fn try_clone_fd(&self) -> io::Result<OwnedFd> {
+        match self {
+            Self::Tcp(stream) => stream.try_clone_fd(),
+            Self::Unix(stream) => stream.try_clone_fd(),
+            Self::Pipe(stream) => stream.try_clone_fd(),
+        }
+    }
+
+    pub(super) fn destroy(&self) {
+        match self {
+            Self::Tcp(stream) => stream.destroy(),
+            Self::Unix(stream) => stream.destroy(),
+            Self::Pipe(stream) => stream.destroy(),
+        }
+    }
 }
 
 to_js! {

@@ -9,8 +9,10 @@ use crate::callback::Callback;
 use nix::errno::Errno;
 use phaseloop::os::unix::{Descriptor, UnixStream};
 use phaseloop::process::{Child, Command, ExitStatus, Stdio};
+use phaseloop::stream::PipeStream;
 use rquickjs::convert::List;
 use rquickjs::{Ctx, FromJs, IntoJs, Object, Result, Value};
+use std::cell::RefCell;
 use std::io;
 use std::os::fd::{FromRawFd, OwnedFd};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -22,6 +24,10 @@ pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
     exports.add("spawnSync", blocking::run_to_end)?;
     exports.add("killChild", |child: Handle<Child>, signal: String| or_throw(|| child.kill(signal.parse()?)))?;
     exports.add("refChild", |child: Handle<Child>, referenced| child.set_ref(referenced))?;
+    exports.add("setAside", |stream: Handle<Stream>| OrThrow(set_aside(&stream)))?;
+    exports
+        .add("takeUp", |aside: Handle<Aside>| or_throw(|| PipeStream::from_fd(aside.take().ok_or(Errno::EBADF)?)))?;
+    exports.add("closeAside", |aside: Handle<Aside>| drop(aside.take()))?;
     exports.add("adoptChannel", adopt_channel)
 }
 
@@ -39,6 +45,18 @@ enum Route {
     Shared(usize),
     /// A socket of the script's.
     Lent(Handle<Stream>),
+    /// Another child's output.
+    Aside(Handle<Aside>),
+}
+
+/// The descriptor of a stream that the loop no longer reads, until the script takes it up again or closes it.
+type Aside = RefCell<Option<OwnedFd>>;
+
+/// The loop reads ahead even on a paused stream, and would take data that is meant for a child.
+fn set_aside(stream: &Stream) -> io::Result<Handle<Aside>> {
+    let fd = stream.try_clone_fd()?;
+    stream.destroy();
+    Ok(Handle::new(Some(fd).into()))
 }
 
 impl<'js> FromJs<'js> for Route {
@@ -47,18 +65,16 @@ impl<'js> FromJs<'js> for Route {
             Some(number) => Self::Shared(number as usize),
             None if route.is_null() => Self::Ignore,
             None if route.is_string() => Self::Socket,
-            None => Self::Lent(Handle::from_js(ctx, route)?),
+            None => match Handle::from_js(ctx, route.clone()) {
+                Ok(aside) => Self::Aside(aside),
+                Err(_) => Self::Lent(Handle::from_js(ctx, route)?),
+            },
         })
     }
 }
 
 /// Programs expect their standard descriptors to block. As in Node, that changes the script's socket too.
-fn lend(stream: &Stream, number: u16) -> io::Result<OwnedFd> {
-    let fd = match stream {
-        Stream::Tcp(stream) => stream.try_clone_fd(),
-        Stream::Unix(stream) => stream.try_clone_fd(),
-        Stream::Pipe(stream) => stream.try_clone_fd(),
-    }?;
+fn lend(fd: OwnedFd, number: u16) -> io::Result<OwnedFd> {
     if number < 3 {
         rustix::io::ioctl_fionbio(&fd, false)?;
     }
@@ -96,7 +112,10 @@ impl Plan {
             let (ours, theirs) = match route {
                 Route::Ignore => (None, None),
                 Route::Shared(shared) => (None, Some(files::duplicate(shared)?)),
-                Route::Lent(stream) => (None, Some(lend(&stream, number)?)),
+                Route::Lent(stream) => (None, Some(lend(stream.try_clone_fd()?, number)?)),
+                Route::Aside(aside) => {
+                    (None, Some(lend(aside.borrow().as_ref().ok_or(Errno::EBADF)?.try_clone()?, number)?))
+                }
                 Route::Socket => std::os::unix::net::UnixStream::pair().map(|(a, b)| (Some(a), Some(b.into())))?,
             };
             theirs.map(|fd| self.command.descriptor(number, fd));
