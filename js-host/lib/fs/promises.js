@@ -25,7 +25,11 @@ const writer = (name, flag) => (file, data, options) => {
   if (file instanceof FileHandle) return file[name](data, options);
   if (!isChunkSource(data)) return whole[name](file, data, options);
   return open(file, options?.flag ?? flag, options?.mode).then((handle) =>
-    handle[name](data, options).finally(() => handle.close()),
+    handle[name](data, options).then(
+      () => handle.close(),
+      // An error from closing must not hide the first.
+      (error) => Promise.allSettled([handle.close()]).then(() => Promise.reject(error)),
+    ),
   );
 };
 

@@ -11,6 +11,14 @@ const PIECE = 512 * 1024;
 const PIECE_OF_UNKNOWN = 64 * 1024;
 const LARGEST_FILE = 2 ** 31 - 1;
 
+function* closeQuietly(fd) {
+  try {
+    yield* opened.close(fd);
+  } catch {
+    // The earlier error is the cause.
+  }
+}
+
 /**
  * Works on a descriptor, or on a path for as long as it takes.
  * @type {(file: any, options: Record<string, any>, work: (fd: number) => import('./steps').Steps) => import('./steps').Steps}
@@ -20,10 +28,13 @@ function* withFile(file, { flag, mode, signal }, work) {
   arg.heed(signal);
   if (typeof file === 'number') return yield* work(arg.fd(file));
   const fd = yield* opened.open(file, flag, mode);
+  let hasFailed = true;
   try {
-    return yield* work(fd);
+    const result = yield* work(fd);
+    hasFailed = false;
+    return result;
   } finally {
-    yield* opened.close(fd);
+    yield* hasFailed ? closeQuietly(fd) : opened.close(fd);
   }
 }
 

@@ -31,8 +31,14 @@ const WORDING = {
   EXDEV: 'cross-device link not permitted',
 };
 
+/** libuv's own numbers, for what a resolver reports. */
+const EAI_AGAIN = 3001;
+const EAI_NONAME = 3008;
+
 /** @type {(number: number) => [code: string, text: string]} */
 function describe(number) {
+  if (number === EAI_AGAIN) return ['EAI_AGAIN', 'temporary failure'];
+  if (number === EAI_NONAME) return ['EAI_NONAME', 'unknown node or service'];
   const unknown = `Unknown system error ${-number}`;
   const [code, text] = native.describeErrno(number) ?? [unknown];
   return [code, WORDING[code] ?? text?.toLowerCase() ?? unknown];
@@ -94,6 +100,18 @@ function listenError(failure, address, port) {
 }
 
 /**
+ * For a host that was not found. There is no failure if it only lacks an address of the wanted family.
+ * @type {(failure: Failure | null, hostname: string) => SystemError}
+ */
+function lookupError(failure, hostname) {
+  const isOfSystem = failure && failure.detail === undefined && codeOf(failure) !== 'ENOENT';
+  const number = failure && codeOf(failure) === 'EBUSY' ? EAI_AGAIN : isOfSystem ? failure.number : EAI_NONAME;
+  const code = number === EAI_NONAME ? 'ENOTFOUND' : describe(number)[0];
+  const details = { errno: -number, code, syscall: 'getaddrinfo', hostname };
+  return Object.assign(new Error(`getaddrinfo ${code} ${hostname}`), details);
+}
+
+/**
  * Node's `SystemError`, which has a code of Node's and keeps the system's in `info`.
  * @param {string} code
  * @param {string} summary
@@ -140,5 +158,6 @@ module.exports = {
   /** @type {(errno: number) => string} */
   getSystemErrorName: (errno) => describeArgument(errno)[0],
   listenError,
+  lookupError,
   summarizedError,
 };

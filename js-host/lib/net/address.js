@@ -1,10 +1,8 @@
 // Addresses, ports and the lookup of names.
 
 const { coded, received } = require('../internal/errors');
+const { lookupError } = require('../internal/system_error');
 const native = require('../native');
-
-/** Node's number for a name that is not known. */
-const EAI_NONAME = -3008;
 
 /** @type {(text: any) => 0 | 4 | 6} */
 function isIP(text) {
@@ -49,8 +47,7 @@ function lookup(host, { family = 0, lookup: own, all = false }, done) {
   return native.lookup(host, (failure, found = []) => {
     const addresses = [...new Set(found)].filter((address) => !version || isIP(address) === version);
     if (addresses.length > 0) return done(null, addresses);
-    const details = { errno: EAI_NONAME, code: 'ENOTFOUND', syscall: 'getaddrinfo', hostname: host };
-    return done(Object.assign(new Error(`getaddrinfo ENOTFOUND ${host}`), details));
+    return done(lookupError(failure, host));
   });
 }
 

@@ -23,6 +23,7 @@ impl<'js> IntoJs<'js> for Failure {
             ErrorKind::Interrupted | ErrorKind::NotConnected => Errno::ECANCELED,
             ErrorKind::NotFound => Errno::ENOENT,
             ErrorKind::OutOfMemory => Errno::ENOMEM,
+            ErrorKind::ResourceBusy => Errno::EBUSY,
             ErrorKind::Unsupported => Errno::ENOSYS,
             ErrorKind::WouldBlock => Errno::EAGAIN,
             _ => Errno::EINVAL,
