@@ -4,6 +4,8 @@ mod command_line;
 mod descriptors;
 mod diagnostics;
 mod differential;
+#[cfg(target_os = "linux")]
+mod faults;
 mod program;
 mod recorded;
 mod rig;
