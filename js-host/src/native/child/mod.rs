@@ -73,14 +73,6 @@ impl<'js> FromJs<'js> for Route {
     }
 }
 
-/// Programs expect their standard descriptors to block. As in Node, that changes the script's socket too.
-fn lend(fd: OwnedFd, number: u16) -> io::Result<OwnedFd> {
-    if number < 3 {
-        rustix::io::ioctl_fionbio(&fd, false)?;
-    }
-    Ok(fd)
-}
-
 impl<'js> FromJs<'js> for Plan {
     fn from_js(ctx: &Ctx<'js>, value: Value<'js>) -> Result<Self> {
         let plan = Object::from_js(ctx, value)?;
@@ -112,10 +104,8 @@ impl Plan {
             let (ours, theirs) = match route {
                 Route::Ignore => (None, None),
                 Route::Shared(shared) => (None, Some(files::duplicate(shared)?)),
-                Route::Lent(stream) => (None, Some(lend(stream.try_clone_fd()?, number)?)),
-                Route::Aside(aside) => {
-                    (None, Some(lend(aside.borrow().as_ref().ok_or(Errno::EBADF)?.try_clone()?, number)?))
-                }
+                Route::Lent(stream) => (None, Some(stream.try_clone_fd()?)),
+                Route::Aside(aside) => (None, Some(aside.borrow().as_ref().ok_or(Errno::EBADF)?.try_clone()?)),
                 Route::Socket => std::os::unix::net::UnixStream::pair().map(|(a, b)| (Some(a), Some(b.into())))?,
             };
             theirs.map(|fd| self.command.descriptor(number, fd));
