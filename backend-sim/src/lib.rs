@@ -11,9 +11,11 @@
 
 #![forbid(unsafe_code)]
 
+mod call;
 mod clock;
 mod explorer;
 mod fs;
+mod hosts;
 mod net;
 mod parts;
 mod pool;
@@ -25,6 +27,7 @@ mod settings;
 mod signals;
 mod simulator;
 mod threads;
+mod turns;
 mod world;
 
 pub use explorer::{Explorer, Failure, Verdict, explore};

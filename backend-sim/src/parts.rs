@@ -1,8 +1,8 @@
 //! What a simulated loop can ask of its world.
 
+use crate::call::Work;
 use crate::errno;
 use crate::fs::StandardFile;
-use crate::pool::Work;
 use crate::readiness::{READABLE, WRITABLE};
 use crate::scheduler::Simulated;
 use crate::world::{Body, World};

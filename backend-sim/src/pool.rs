@@ -1,68 +1,12 @@
 //! Jobs, file calls and lookups. As in a real pool, each lane starts them in order, on a few threads.
 
 use crate::Completion;
+use crate::call::{Call, Finished, Scripted, UserCode, Work};
 use crate::clock::nanos;
-use crate::net::Hosts;
-use crate::schedule::{Kind, Subject};
+use crate::schedule::Kind;
 use crate::world::{Action, World};
 use phaseloop_scheduler::internal::Key;
-use phaseloop_scheduler::{FileCall, Job, Label, Lookup, OpId, Probe};
-use std::any::Any;
-use std::{fmt, io};
-
-/// A call that has not taken effect.
-pub(crate) struct Call {
-    work: Work,
-    scripted: Option<Scripted>,
-    subject: Subject,
-    starts_at: u64,
-    lag: u64,
-    probe: Option<Box<dyn Probe>>,
-}
-
-type Scripted = io::Result<Box<dyn Any + Send>>;
-
-pub(crate) enum Work {
-    Job(Job),
-    File(FileCall),
-    Lookup(Lookup),
-}
-
-/// Work that must not be done under the world's lock.
-pub(crate) enum UserCode {
-    Job(Job),
-    /// It may call the user's resolver.
-    Lookup(Lookup, Hosts),
-    Script(Work, Scripted),
-}
-
-pub(crate) struct Finished {
-    pub(crate) id: OpId,
-    pub(crate) subject: Subject,
-    pub(crate) probe: Option<Box<dyn Probe>>,
-}
-
-impl fmt::Display for Work {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Job(call) => call.fmt(f),
-            Self::File(call) => call.fmt(f),
-            Self::Lookup(call) => call.fmt(f),
-        }
-    }
-}
-
-impl UserCode {
-    pub(crate) fn run(self) {
-        match self {
-            Self::Job(job) | Self::Script(Work::Job(job), Ok(_)) => job.run(&()),
-            Self::Lookup(lookup, hosts) => lookup.run(&hosts),
-            Self::Script(Work::Job(call), result) => call.fake(result),
-            Self::Script(Work::File(call), result) => call.fake(result),
-            Self::Script(Work::Lookup(call), result) => call.fake(result),
-        }
-    }
-}
+use phaseloop_scheduler::{Label, OpId};
 
 impl World {
     pub(crate) fn start_call(&mut self, owner: Key, id: OpId, work: Work, Label { site, mut probe }: Label) {

@@ -1,10 +1,10 @@
 //! One loop's way into the world.
 
+use crate::call::{Finished, Work};
 use crate::clock::{Cost, nanos};
 use crate::fs::Printed;
-use crate::pool::{Finished, Work};
 use crate::schedule::{Kind, Subject};
-use crate::threads::Waiting;
+use crate::turns::Waiting;
 use crate::world::{Loop, Notified, World};
 use crate::{NAME, Simulator, ThreadCounts, lock};
 use phaseloop_scheduler::internal::Key;

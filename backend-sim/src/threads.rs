@@ -1,41 +1,30 @@
 //! Workers are real threads, but only one thread of a world runs at a time, and the world says which.
 
-use crate::pool::Finished;
+use crate::call::Finished;
 use crate::schedule::{Kind, Subject};
-use crate::world::World;
+use crate::turns::{Threads, Waiting};
+use crate::world::{Action, World};
 use crate::{Simulator, ThreadCounts};
 use phaseloop_scheduler::Site;
 use phaseloop_scheduler::internal::Key;
 use phaseloop_scheduler::{OpId, WorkerStart};
-use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{MutexGuard, PoisonError};
 use std::{io, thread};
 
-/// The thread that made the world is number 0.
-#[derive(Default)]
-pub(crate) struct Threads {
-    running: u32,
-    started: u32,
-    waiting: BTreeMap<u32, Waiting>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum Waiting {
-    Until(u64),
-    /// For news of a loop, or at most until then.
-    News(Key, Option<u64>),
-    /// For the workers of a loop to end.
-    Workers(Key),
-}
-
-impl Threads {
-    pub(crate) fn is_alone(&self) -> bool {
-        self.waiting.is_empty()
-    }
-}
-
 impl World {
+    /// Does all that is due.
+    pub(crate) fn settle(&mut self) {
+        while let Some((time, action)) = self.take_due_action() {
+            match action {
+                Action::CarryOut(owner, id) => self.carry_out(owner, id, time),
+                Action::Report(owner, finished) => self.report(owner, finished),
+                Action::Packet(packet) => self.receive(packet),
+                Action::Datagram(datagram) => self.receive_datagram(datagram),
+            }
+        }
+    }
+
     pub(crate) fn has_events(&self, owner: Key) -> bool {
         let this = &self.loops[owner.slot()];
         this.notified.0.load(SeqCst)
@@ -124,7 +113,7 @@ impl Simulator {
     fn end_worker(&self, owner: Key, id: OpId, subject: Subject) {
         let mut world = self.world();
         let exits_at = self.0.clock.after(world.chooser.time(Kind::Stall, &subject));
-        world.plan(exits_at, crate::world::Action::Report(owner, Finished { id, subject, probe: None }));
+        world.plan(exits_at, Action::Report(owner, Finished { id, subject, probe: None }));
         world.loops[owner.slot()].workers -= 1;
         world.pass_turn();
         self.0.turn_has_passed.notify_all();

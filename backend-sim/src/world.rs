@@ -1,11 +1,11 @@
 //! The state that all loops of a simulation share, and the things that are yet to happen in it.
 
+use crate::call::{Call, Finished, UserCode};
 use crate::clock::Clock;
 use crate::fs::Disk;
 use crate::net::{Datagram, Listener, Network, Packet, Stream, Udp};
-use crate::pool::{Call, Finished, UserCode};
 use crate::schedule::{Chooser, Generator};
-use crate::threads::Threads;
+use crate::turns::Threads;
 use crate::{Completion, NAME, Settings, errno};
 use phaseloop_scheduler::internal::{Key, Table};
 use phaseloop_scheduler::{OpId, Readiness, Signal, unsupported};
@@ -146,16 +146,10 @@ impl World {
         self.agenda.first_key_value().map(|(&(time, _), _)| time)
     }
 
-    /// Does all that is due.
-    pub(crate) fn settle(&mut self) {
-        while let Some(next) = self.agenda.first_entry().filter(|next| next.key().0 <= self.clock.now()) {
-            match next.remove_entry() {
-                ((time, _), Action::CarryOut(owner, id)) => self.carry_out(owner, id, time),
-                (_, Action::Report(owner, finished)) => self.report(owner, finished),
-                (_, Action::Packet(packet)) => self.receive(packet),
-                (_, Action::Datagram(datagram)) => self.receive_datagram(datagram),
-            }
-        }
+    pub(crate) fn take_due_action(&mut self) -> Option<(u64, Action)> {
+        let ((time, _), action) =
+            self.agenda.first_entry().filter(|next| next.key().0 <= self.clock.now())?.remove_entry();
+        Some((time, action))
     }
 
     pub(crate) fn close(&mut self, key: Key) {

@@ -11,10 +11,12 @@ mod pool;
 mod pulse;
 mod report;
 mod settings;
+mod time;
 mod trace;
 mod watchdog;
 
-pub use metrics::{Distribution, Metrics, PhaseMetrics, PoolMetrics, metrics, take_metrics};
+pub use metrics::{Distribution, Metrics, PhaseMetrics, PoolMetrics};
+pub use monitor::{metrics, take_metrics};
 pub use phaseloop_core::diagnostics::{Activity, Holder, HolderKind, Holders, Plain, Site, blocking_call, holders};
 pub use report::{BlockingCall, Repeats, Report, Stall};
 pub use settings::{Diagnostics, parse_duration};

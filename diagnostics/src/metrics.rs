@@ -1,25 +1,11 @@
 //! A loop's figures.
 
-use crate::meter::Meter;
-use crate::monitor::Monitor;
 use hdrhistogram::Histogram;
 use phaseloop_core::Phase;
 use std::fmt;
 use std::time::Duration;
 
-/// The current loop's metrics, if [`Diagnostics::metrics`](super::Diagnostics::metrics) has switched them on.
-#[track_caller]
-pub fn metrics() -> Option<Metrics> {
-    Monitor::current("metrics")?.read_meter(Meter::read)
-}
-
-/// Like [`metrics`], and starts to count afresh.
-#[track_caller]
-pub fn take_metrics() -> Option<Metrics> {
-    Monitor::current("take_metrics")?.read_meter(Meter::take)
-}
-
-/// What a loop has done since it was made, or since [`take_metrics`].
+/// What a loop has done since it was made, or since [`take_metrics`](crate::take_metrics).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Metrics {

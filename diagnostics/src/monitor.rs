@@ -3,6 +3,7 @@
 use crate::meter::Meter;
 use crate::pool::{PoolMeter, PoolProbe};
 use crate::report::Reporter;
+use crate::time::Time;
 use crate::trace::{Timeline, TraceFile};
 use crate::watchdog::Watchdog;
 use crate::{BlockingCall, Diagnostics, Metrics, Report, Site};
@@ -13,20 +14,8 @@ use phaseloop_scheduler::{Clock, Probe};
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
-use std::sync::{Arc, LazyLock};
-use std::{fmt, io, thread, time};
-
-/// The real clock, or a simulator's.
-#[derive(Clone)]
-pub(crate) struct Time(Option<Clock>);
-
-impl Time {
-    #[inline]
-    pub(crate) fn now(&self) -> Instant {
-        static ORIGIN: LazyLock<time::Instant> = LazyLock::new(time::Instant::now);
-        Instant::ORIGIN + self.0.as_ref().map_or_else(|| ORIGIN.elapsed(), |clock| clock())
-    }
-}
+use std::sync::Arc;
+use std::{fmt, io, thread};
 
 pub(crate) struct Monitor {
     time: Time,
@@ -172,4 +161,16 @@ impl Drop for Monitor {
             reporter.report(Report::Metrics(thread::current(), metrics.into()));
         }
     }
+}
+
+/// The current loop's metrics, if [`Diagnostics::metrics`](super::Diagnostics::metrics) has switched them on.
+#[track_caller]
+pub fn metrics() -> Option<Metrics> {
+    Monitor::current("metrics")?.read_meter(Meter::read)
+}
+
+/// Like [`metrics`], and starts to count afresh.
+#[track_caller]
+pub fn take_metrics() -> Option<Metrics> {
+    Monitor::current("take_metrics")?.read_meter(Meter::take)
 }

@@ -1,6 +1,6 @@
 //! Following calls through the pool.
 
-use crate::monitor::Time;
+use crate::time::Time;
 use crate::trace::PoolCall;
 use crate::{Distribution, PoolMetrics, lock};
 use phaseloop_core::time::Instant;

@@ -6,7 +6,6 @@ use std::os::fd::BorrowedFd;
 
 /// What is known about a file system.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux is asked"))]
 pub(crate) enum Disk {
     /// A disk of this machine, which can be told not to wait for a read.
     Local,

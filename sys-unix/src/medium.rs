@@ -3,6 +3,7 @@
 use crate::sigpipe::without_sigpipe;
 use crate::{socket, uninterrupted};
 use phaseloop_scheduler::Direction;
+use phaseloop_scheduler::Endpoint;
 use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::net::{RecvFlags, recv};
@@ -60,6 +61,11 @@ pub(crate) enum Medium {
 }
 
 impl Medium {
+    /// What a stream socket at `endpoint` is.
+    pub(crate) fn of_stream_at(endpoint: &Endpoint) -> Self {
+        if let Endpoint::Ip(_) = endpoint { Self::Tcp } else { Self::Socket }
+    }
+
     /// These two are non-blocking, and no one else has them.
     pub(crate) const OWN_PIPE: Self = Self::Other { may_block: false, is_terminal: false };
     pub(crate) const OWN_TERMINAL: Self = Self::Other { may_block: false, is_terminal: true };

@@ -3,7 +3,6 @@
 //! Every socket that is made here is non-blocking and closed on `exec`, and no write to one raises `SIGPIPE`.
 
 use crate::fork::Process;
-use crate::medium::Medium;
 use crate::{invalid, uninterrupted};
 use phaseloop_scheduler::{BindOptions, Endpoint, unsupported};
 use rustix::buffer::spare_capacity;
@@ -42,11 +41,6 @@ pub(crate) fn connect(socket: &Socket, address: &SockAddr) -> io::Result<()> {
         Some(libc::EALREADY) => Err(io::Error::from_raw_os_error(libc::EINPROGRESS)),
         _ => Err(error),
     })
-}
-
-/// What a stream socket at `endpoint` is.
-pub(crate) fn medium(endpoint: &Endpoint) -> Medium {
-    if let Endpoint::Ip(_) = endpoint { Medium::Tcp } else { Medium::Socket }
 }
 
 fn open(domain: Domain, kind: Type) -> io::Result<Socket> {

@@ -9,12 +9,12 @@ pub(crate) use stream::{Packet, Stream};
 pub(crate) use udp::{Datagram, Udp};
 
 use crate::errno;
+use crate::hosts::Hosts;
 use crate::world::{Body, World};
 use phaseloop_scheduler::BindOptions;
 use phaseloop_scheduler::Signal;
 use phaseloop_scheduler::internal::Key;
-use phaseloop_scheduler::{Endpoint, NameService, SocketOption, SocketQuery};
-use std::collections::BTreeMap;
+use phaseloop_scheduler::{Endpoint, SocketOption, SocketQuery};
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::ops::RangeInclusive;
@@ -100,20 +100,6 @@ impl Network {
     pub(crate) fn forget(&mut self, socket: Key) {
         self.bindings.retain(|binding| binding.socket != socket);
         self.catchers.retain(|&(catcher, _)| catcher != socket);
-    }
-}
-
-#[derive(Clone, Default)]
-pub(crate) struct Hosts(pub(crate) BTreeMap<String, Vec<IpAddr>>);
-
-impl NameService for Hosts {
-    fn look_up(&self, host: &str, port: u16) -> io::Result<Vec<SocketAddr>> {
-        let ips = match (self.0.get(&host.to_ascii_lowercase()), host.eq_ignore_ascii_case("localhost")) {
-            (Some(ips), _) => ips.clone(),
-            (None, true) => vec![Ipv4Addr::LOCALHOST.into()],
-            (None, false) => return Err(io::Error::new(io::ErrorKind::NotFound, "the simulator has no such host")),
-        };
-        Ok(ips.into_iter().map(|ip| SocketAddr::new(ip, port)).collect())
     }
 }
 

@@ -68,17 +68,18 @@ fn a_server_outlives_the_shortage(backend: &str) {
 
 fn each_call_names_the_cause(backend: &str) {
     let source = "
-        const [net, dgram, { spawn }, { Worker }] = ['net', 'dgram', 'child_process', 'worker_threads'].map(require);
+        const [net, dgram, { spawn, spawnSync }, { Worker }] = ['net', 'dgram', 'child_process', 'worker_threads'].map(require);
         const failure = (emitter) => new Promise((resolve) => emitter.on('error', resolve));
         hoard();
         Promise.all([
           fs.promises.readFile(__filename).catch((error) => error),
           failure(spawn('true')),
+          spawnSync('true').error,
           failure(net.createServer().listen(0, '127.0.0.1')),
           failure(net.connect(`${__dirname}/socket`)),
           failure(dgram.createSocket('udp4').bind(0, '127.0.0.1')),
           failure(new Worker('', { eval: true })).then(({ message }) => ({ code: message.split(': ')[1] })),
         ]).then((errors) => console.log(errors.map((error) => error.code).join()));";
     let ran = run_limited(backend, "ulimit -n 64", source);
-    assert_eq!(ran.stdout.trim(), ["EMFILE"; 6].join(","), "{ran:?}");
+    assert_eq!(ran.stdout.trim(), ["EMFILE"; 7].join(","), "{ran:?}");
 }

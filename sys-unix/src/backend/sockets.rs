@@ -28,7 +28,7 @@ impl<P: Poller> Backend<P> {
 impl<P: Poller> Sockets for Backend<P> {
     fn listen(&mut self, on: &Endpoint, options: &BindOptions, _: Site) -> io::Result<IoId> {
         let (socket, file) = socket::listen(on, options)?;
-        self.handles.add(socket, socket::medium(on), file.map(|_file| Purpose::Listener { _file }))
+        self.handles.add(socket, Medium::of_stream_at(on), file.map(|_file| Purpose::Listener { _file }))
     }
 
     fn accept(&mut self, listener: IoId) -> io::Result<IoId> {
@@ -43,7 +43,7 @@ impl<P: Poller> Sockets for Backend<P> {
             Err(error) if address.is_unix() => return Err(error),
             started => started.err().filter(|error| error.raw_os_error() != Some(libc::EINPROGRESS)),
         };
-        let io = self.add_stream(socket, socket::medium(to))?;
+        let io = self.add_stream(socket, Medium::of_stream_at(to))?;
         match refusal {
             None => self.handles.poller.await_room(io.slot()),
             Some(error) => {
