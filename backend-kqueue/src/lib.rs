@@ -5,7 +5,7 @@
 #![cfg(unix)]
 
 use phaseloop_scheduler::PhaseScheduler;
-use phaseloop_unix::{Poller, PoolSizes, Ready};
+use phaseloop_unix::{Poller, PoolSizes, Process, Ready};
 use polling::{Event, Events, PollMode};
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -29,6 +29,7 @@ pub fn scheduler(sizes: PoolSizes) -> io::Result<Box<dyn PhaseScheduler>> {
 struct Kqueue {
     poller: Arc<polling::Poller>,
     events: Events,
+    process: Process,
 }
 
 impl Kqueue {
@@ -37,7 +38,16 @@ impl Kqueue {
         if !poller.supports_edge() {
             return Err(io::Error::new(io::ErrorKind::Unsupported, "this system's poller is not edge-triggered"));
         }
-        Ok(Self { poller, events: Events::new() })
+        Ok(Self { poller, events: Events::new(), process: Process::current() })
+    }
+}
+
+impl Drop for Kqueue {
+    fn drop(&mut self) {
+        // After a fork, `polling` would take its own descriptors out of the queue, which is still the parent's.
+        if !self.process.is_current() {
+            std::mem::forget(self.poller.clone());
+        }
     }
 }
 

@@ -30,7 +30,7 @@ pub use medium::Buffer;
 pub use phaseloop_pool::PoolSizes;
 pub use poller::{Poller, Ready};
 
-/// For the io_uring backend, which pins this crate's version. It may change in any release.
+/// For our own backends, which pin this crate's version. It may change in any release.
 #[doc(hidden)]
 pub use fork::Process;
 

@@ -5,6 +5,7 @@ use std::cell::Cell;
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+    static BYTES_EVER: Cell<usize> = const { Cell::new(0) };
     static BYTES: Cell<isize> = const { Cell::new(0) };
 }
 
@@ -18,6 +19,11 @@ pub(crate) fn bytes() -> isize {
     BYTES.get()
 }
 
+/// All bytes that this thread has allocated.
+pub(crate) fn bytes_ever() -> usize {
+    BYTES_EVER.get()
+}
+
 struct Counting;
 
 #[global_allocator]
@@ -27,6 +33,7 @@ static ALLOCATOR: Counting = Counting;
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        BYTES_EVER.set(BYTES_EVER.get() + layout.size());
         BYTES.set(BYTES.get() + layout.size() as isize);
         // SAFETY: the caller's promise.
         unsafe { System.alloc(layout) }

@@ -4,9 +4,12 @@
 
 mod children;
 mod costs;
+mod data_path;
 mod descriptors;
 mod diagnostics;
+mod fuse;
 mod heap;
+mod host_state;
 mod refusals;
 mod signals;
 
