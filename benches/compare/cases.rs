@@ -1,6 +1,6 @@
 //! What is measured.
 
-use Cost::{Cpu, Memory, Time};
+use Cost::{Cpu, Flooding, Memory, Time};
 use phaseloop_benches::Sample;
 
 pub(crate) struct Case {
@@ -29,6 +29,7 @@ pub(crate) enum Cost {
     Cpu,
     Time,
     Memory,
+    Flooding,
 }
 
 impl Cost {
@@ -37,13 +38,14 @@ impl Cost {
             Cpu => "CPU",
             Time => "time",
             Memory => "memory",
+            Flooding => "time for 1 MiB of the flood",
         }
     }
 
     /// In nanoseconds or bytes.
     pub(crate) fn of_one(self, sample: &Sample) -> f64 {
         let total = match self {
-            Cpu => sample.cpu.as_nanos() as f64,
+            Cpu | Flooding => sample.cpu.as_nanos() as f64,
             Time => sample.wall.as_nanos() as f64,
             Memory => sample.memory as f64,
         };
@@ -76,6 +78,6 @@ pub(crate) const CASES: [Case; 18] = [
     served("Echo, 64 on one core", Client::BusyOnSameCore, 64, &[Cpu]),
     served("Echo, 1,000 on one core", Client::BusyOnSameCore, 1000, &[Cpu]),
     served("An idle connection", Client::Idle, 9000, &[Memory]),
-    served("p99 of a ping beside a flood", Client::Flood, 0, &[Time]),
+    served("p99 of a ping beside a flood", Client::Flood, 0, &[Time, Flooding]),
     Case { client: Some(Client::Flood), ..case("p99 of timer lateness in a flood", "late", [500, 0], &[Time]) },
 ];

@@ -41,7 +41,7 @@ pub(crate) fn flood_until_closed(server: Server) -> io::Result<()> {
     })
 }
 
-fn on_one_core<T: Send>(client: Client, f: impl FnOnce() -> io::Result<T> + Send) -> io::Result<T> {
+pub(crate) fn on_one_core<T: Send>(client: Client, f: impl FnOnce() -> io::Result<T> + Send) -> io::Result<T> {
     let pinned = || {
         let set = |program, options: &[&str]| Command::new(program).args(options).arg(gettid().to_string()).output();
         if client == Client::BusyOnSameCore {
@@ -55,7 +55,7 @@ fn on_one_core<T: Send>(client: Client, f: impl FnOnce() -> io::Result<T> + Send
 }
 
 /// Each has had a round trip, so that the server has really set it up.
-fn connect(server: Server, count: usize) -> io::Result<Vec<TcpStream>> {
+pub(crate) fn connect(server: Server, count: usize) -> io::Result<Vec<TcpStream>> {
     let mut streams = Vec::new();
     for _ in 0..count {
         let stream = TcpStream::connect(("127.0.0.1", server.port))?;
@@ -97,7 +97,8 @@ fn idle(server: Server, connections: usize) -> io::Result<Sample> {
     Ok(Sample { operations: connections as u64, memory: memory().saturating_sub(before), ..Sample::default() })
 }
 
-/// One thread does both, so that the times hold no wait for the client's own core.
+/// One thread does both, so that the times hold no wait for the client's own core. The sample's `cpu` is the time that a
+/// mebibyte of the flood takes.
 fn ping_beside_flood(server: Server) -> io::Result<Sample> {
     let (mut flood, mut light) = (Flood::new(server)?, connect(server, 1)?.remove(0));
     light.set_nonblocking(true)?;
@@ -111,24 +112,26 @@ fn ping_beside_flood(server: Server) -> io::Result<Sample> {
         }
         times.push(sent.elapsed());
     }
-    Ok(percentile_99(times))
+    let per_mebibyte = began.elapsed().div_f64(flood.echoed.max(1) as f64 / f64::from(1 << 20));
+    Ok(Sample { cpu: per_mebibyte, ..percentile_99(times) })
 }
 
 struct Flood {
     stream: TcpStream,
     buffer: Vec<u8>,
+    echoed: usize,
 }
 
 impl Flood {
     fn new(server: Server) -> io::Result<Self> {
         let stream = connect(server, 1)?.remove(0);
         stream.set_nonblocking(true)?;
-        Ok(Self { stream, buffer: vec![0; 64 * 1024] })
+        Ok(Self { stream, buffer: vec![0; 64 * 1024], echoed: 0 })
     }
 
     fn step(&mut self) -> io::Result<()> {
         unless_blocked(self.stream.write(&self.buffer))?;
-        unless_blocked(self.stream.read(&mut self.buffer)).map(drop)
+        unless_blocked(self.stream.read(&mut self.buffer)).map(|count| self.echoed += count.unwrap_or(0))
     }
 }
 

@@ -64,7 +64,7 @@ fn succeeds(command: &mut Command, otherwise: &str) -> bool {
 }
 
 /// A process that is ended when this is dropped.
-struct Running(Child);
+pub(crate) struct Running(pub(crate) Child);
 
 impl Drop for Running {
     fn drop(&mut self) {
@@ -86,6 +86,7 @@ impl Contestant {
         if case.client == Some(Client::BusyOnSameCore) {
             command.args(["chrt", "--batch", "0"]);
         }
+        command.envs((case.client == Some(Client::Flood)).then_some(("FLOOD", "1")));
         command.arg("env").args(&self.command).arg(case.workload);
         command.args([case.operations * self.scale, pending].map(|size| size.to_string())).arg(FILE);
         let mut process = Running(command.current_dir(dir).stdout(Stdio::piped()).spawn()?);

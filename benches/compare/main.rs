@@ -4,6 +4,7 @@ mod cases;
 mod chart;
 mod clients;
 mod contestants;
+mod same_futures;
 mod table;
 
 use cases::{CASES, Case};
@@ -17,7 +18,7 @@ use std::process::ExitCode;
 use std::{fs, io};
 use table::Row;
 
-/// Runs each workload on each contestant in turn, prints a table and draws a chart. Needs two quiet cores.
+/// Runs each workload on each contestant in turn, prints two tables and draws a chart. Needs wrk and two quiet cores.
 #[derive(Parser)]
 struct Options {
     /// Only the cases whose name contains this
@@ -70,8 +71,11 @@ fn compare(options: Options) -> io::Result<()> {
     progress.finish_and_clear();
     table::print(&rows);
     if options.scale.is_none() {
-        fs::write(&options.chart, chart::draw(&rows))?;
-        eprintln!("The chart is {}", options.chart.display());
+        if !rows.is_empty() {
+            fs::write(&options.chart, chart::draw(&rows))?;
+            eprintln!("The chart is {}", options.chart.display());
+        }
+        same_futures::print(&options.filter, options.rounds, dir)?;
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use compio::net::TcpStream;
 use futures::StreamExt;
 use phaseloop_benches::Workload;
 use std::time::Duration;
-use suite::{CONNECTION_BUFFER, POOL_THREADS, Runtime};
+use suite::{POOL_THREADS, Runtime, connection_buffer};
 
 struct Compio;
 
@@ -48,7 +48,7 @@ impl Runtime for Compio {
 }
 
 async fn echo_plain(mut stream: TcpStream) {
-    let mut buffer = Vec::with_capacity(CONNECTION_BUFFER);
+    let mut buffer = Vec::with_capacity(connection_buffer());
     while let BufResult(Ok(1..), filled) = stream.read(buffer).await {
         let BufResult(Ok(()), sent) = stream.write_all(filled).await else { break };
         buffer = sent;
@@ -81,7 +81,9 @@ fn main() {
     driver.single_issuer(true).coop_taskrun(true).taskrun_flag(true).thread_pool_limit(POOL_THREADS);
     if is_variant() {
         driver.defer_taskrun(true);
-        driver.buffer_pool_size(2048.try_into().unwrap()).buffer_pool_buffer_len(CONNECTION_BUFFER);
+        driver
+            .buffer_pool_size(u16::try_from((2 << 20) / connection_buffer()).unwrap().try_into().unwrap())
+            .buffer_pool_buffer_len(connection_buffer());
     }
     let runtime = compio::runtime::Runtime::builder().with_proactor(driver).build().unwrap();
     runtime.block_on(suite::run::<Compio>(Workload::from_arguments()));

@@ -5,7 +5,7 @@ mod suite;
 use monoio::io::{AsyncReadRent, AsyncWriteRentExt};
 use phaseloop_benches::Workload;
 use std::time::Duration;
-use suite::{CONNECTION_BUFFER, POOL_THREADS, Runtime};
+use suite::{POOL_THREADS, Runtime, connection_buffer};
 
 struct Monoio;
 
@@ -39,7 +39,7 @@ impl Runtime for Monoio {
             let (mut stream, _) = listener.accept().await.unwrap();
             stream.set_nodelay(true).unwrap();
             Self::spawn(async move {
-                let mut buffer = Vec::with_capacity(CONNECTION_BUFFER);
+                let mut buffer = Vec::with_capacity(connection_buffer());
                 while let (Ok(1..), filled) = stream.read(buffer).await {
                     let (Ok(_), sent) = stream.write_all(filled).await else { break };
                     buffer = sent;

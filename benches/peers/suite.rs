@@ -11,7 +11,11 @@ use std::time::{Duration, Instant};
 pub(crate) const POOL_THREADS: usize = 4;
 
 /// For runtimes whose idiom is a read buffer for each connection.
-pub(crate) const CONNECTION_BUFFER: usize = 1024;
+/// Against a flood it is what phaseloop, Node and libuv read at once.
+pub(crate) fn connection_buffer() -> usize {
+    static SIZE: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
+    *SIZE.get_or_init(|| if std::env::var_os("FLOOD").is_some() { 64 * 1024 } else { 1024 })
+}
 
 pub(crate) trait Runtime: 'static {
     fn spawn(task: impl Future<Output = ()> + 'static);

@@ -4,7 +4,7 @@ mod suite;
 
 use phaseloop_benches::Workload;
 use std::time::Duration;
-use suite::{CONNECTION_BUFFER, POOL_THREADS, Runtime};
+use suite::{POOL_THREADS, Runtime, connection_buffer};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 struct Tokio;
@@ -41,7 +41,7 @@ impl Runtime for Tokio {
             let (mut stream, _) = listener.accept().await.unwrap();
             stream.set_nodelay(true).unwrap();
             Self::spawn(async move {
-                let mut buffer = vec![0; CONNECTION_BUFFER];
+                let mut buffer = vec![0; connection_buffer()];
                 while let Ok(len @ 1..) = stream.read(&mut buffer).await {
                     if stream.write_all(&buffer[..len]).await.is_err() {
                         break;

@@ -1,9 +1,8 @@
-//! phaseloop beside tokio and Node, as ratios within one run: `cargo bench -p phaseloop-benches --bench rivals`.
+//! phaseloop beside Node, as ratios within one run: `cargo bench -p phaseloop-benches --bench rivals`.
 //!
-//! It needs `wrk`, GNU `time` and Node 24 in `PATH`, and a release build of `phaseloop-js`. It says so if one is missing.
+//! It needs GNU `time` and Node 24 in `PATH`, and a release build of `phaseloop-js`. It says so if one is missing.
 //! An argument chooses the comparisons whose title contains it.
 
-mod http;
 mod ports;
 mod start_up;
 
@@ -17,7 +16,6 @@ const ROUNDS: usize = 5;
 type Measure = fn(Option<Backend>) -> io::Result<f64>;
 
 fn main() {
-    compare("hyper, requests a second", "tokio", http::rate);
     compare("messages a second on one thread", "Node", ports::rate_on_one_thread);
     compare("messages a second from a worker", "Node", ports::rate_from_a_worker);
     compare("a four-line script, milliseconds", "Node", start_up::millis);
