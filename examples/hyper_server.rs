@@ -21,7 +21,7 @@ async fn listen(port: u16) -> std::io::Result<()> {
     println!("serving on {} at http://{}", phaseloop::backend_name(), listener.local_addr()?);
     loop {
         match listener.accept().await {
-            // A client that fails ends only its own connection.
+            // An error ends only that connection, but a panic ends the server. `phaseloop::hyper::serve` catches those too.
             Ok(client) => drop(phaseloop::spawn(serve(client))),
             Err(error) => eprintln!("cannot accept a connection: {error}"),
         }

@@ -66,6 +66,19 @@ impl Builder {
         Self { engine: Some(Rc::new(engine)), ..self }
     }
 
+    /// Runs a tokio runtime on the loop's thread, so that crates which use tokio's sockets, timers and `spawn` work.
+    /// Each worker gets one too.
+    ///
+    /// tokio's tasks run in the poll phase, and can use this crate's handles. A task of this loop that is waiting now holds
+    /// the loop, since it may be waiting for tokio. The loop sleeps on tokio's timer, so its own can be 1 ms later.
+    #[cfg(all(feature = "tokio-runtime", unix))]
+    #[track_caller]
+    pub fn tokio_runtime(mut self) -> Self {
+        let start = Arc::new(crate::tokio_runtime::Tokio::start);
+        self.config.guest = Some(phaseloop_core::internal::GuestFactory(crate::scheduler::Site::caller(), start));
+        self
+    }
+
     /// Switches on the watchdog, metrics or a trace.
     ///
     /// ```

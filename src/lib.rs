@@ -29,15 +29,24 @@
 //!
 //! # Features
 //!
-//! `epoll`, `iouring` and `kqueue` are on by default, and each adds a candidate [`Backend`]. `sim` adds the simulator,
-//! for tests. `hyper` adds the `hyper` module, and `tokio` gives streams and files tokio's I/O traits. `tracing` lets
-//! [`diagnostics`] emit spans.
+//! | Feature | What it adds |
+//! |---|---|
+//! | `epoll`, `iouring`, `kqueue` | A [`Backend`] each. These are the default features |
+//! | `serve` | `hyper::serve` for axum and other tower services, and `hyper::Connector` for hyper-util's client |
+//! | `hyper` | The rest of the `hyper` module: what hyper needs from a runtime |
+//! | `tokio-runtime` | `Builder::tokio_runtime`, for crates that use tokio's sockets, timers or `spawn` |
+//! | `tokio` | tokio's I/O traits for streams and files |
+//! | `macros` | `#[phaseloop::main]` and `#[phaseloop::test]` |
+//! | `sim` | The simulator, for tests |
+//! | `tracing` | Spans from [`diagnostics`] |
 
 #![forbid(unsafe_code)]
 
 mod backend;
 mod builder;
 mod event_loop;
+#[cfg(all(feature = "tokio-runtime", unix))]
+mod tokio_runtime;
 
 #[cfg(feature = "hyper")]
 pub mod hyper;
@@ -48,7 +57,8 @@ pub use event_loop::{Loop, block_on, run, try_run};
 
 pub use phaseloop_core::task::{JoinHandle, spawn};
 pub use phaseloop_core::time::{
-    Elapsed, Instant, Interval, Sleep, Timeout, Timer, interval, now, set_interval, set_timeout, sleep, timeout,
+    Elapsed, Instant, Interval, Sleep, Timeout, Timer, interval, now, set_interval, set_timeout, sleep, sleep_until,
+    timeout,
 };
 pub use phaseloop_core::{
     Canceller, Exit, Immediate, ImmediateFuture, KeepAlive, Panic, Phase, Remote, Request, Status, backend_name,
@@ -64,6 +74,8 @@ pub use phaseloop_io::{fs, net, os, process, signal, stdio, stream};
 #[doc(inline)]
 pub use phaseloop_scheduler::{self as scheduler, PhaseScheduler, Wait};
 
+#[cfg(feature = "macros")]
+pub use phaseloop_macros::{main, test};
 #[cfg(feature = "sim")]
 #[doc(inline)]
 pub use phaseloop_sim as sim;

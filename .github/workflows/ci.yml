@@ -24,13 +24,15 @@ jobs:
       - run: .ci/run
 
   # With these, .ci/run would take over twenty minutes on two slow cores.
-  mutants-and-boa:
+  mutants-and-examples:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
       - uses: dtolnay/rust-toolchain@1.95.0
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/mutants
+      - run: .ci/service
       - run: cargo test --locked --manifest-path examples/boa/Cargo.toml
 
   # The only place where kqueue itself runs.

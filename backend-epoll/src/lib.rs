@@ -6,7 +6,7 @@
 use mio::unix::SourceFd;
 use mio::{Events, Interest, Poll, Token};
 use phaseloop_scheduler::PhaseScheduler;
-use phaseloop_unix::{Poller, PoolSizes, Ready};
+use phaseloop_unix::{Poller, PoolSizes, Ready, in_whole_millis};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::sync::Arc;
@@ -60,6 +60,7 @@ impl Poller for Epoll {
 
     #[inline(always)]
     fn wait(&mut self, timeout: Option<Duration>, mut report: impl FnMut(Ready)) -> io::Result<()> {
+        let timeout = in_whole_millis(self.poll.registry().as_fd(), timeout);
         match self.poll.poll(&mut self.events, timeout) {
             Err(error) if error.kind() != io::ErrorKind::Interrupted => return Err(error),
             _ => {}

@@ -1,11 +1,11 @@
 //! The descriptors that the ring must not touch: listeners, UDP and Unix sockets, pipes, terminals and the doorbell.
 
-use phaseloop_unix::Ready;
+use phaseloop_unix::{Ready, in_whole_millis};
 use rustix::buffer::spare_capacity;
 use rustix::event::epoll::{self, CreateFlags, EventData, EventFlags};
 use rustix::event::{EventfdFlags, Timespec, eventfd};
 use std::io;
-use std::os::fd::{BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::sync::{Arc, OnceLock};
 use std::task::Wake;
 use std::time::Duration;
@@ -35,7 +35,7 @@ impl EpollSet {
     }
 
     pub(crate) fn wait(&mut self, timeout: Option<Duration>, report: impl FnMut(Ready)) -> io::Result<()> {
-        let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
+        let timeout = in_whole_millis(self.fd.as_fd(), timeout).and_then(|timeout| Timespec::try_from(timeout).ok());
         self.is_ready = match epoll::wait(&self.fd, spare_capacity(&mut self.events), timeout.as_ref()) {
             Ok(count) => count >= EVENTS_PER_TURN,
             Err(rustix::io::Errno::INTR) => true,

@@ -239,6 +239,7 @@ impl Simulation for Simulated {
             }
             Checkpoint::Callback(name, site) => world = self.before_callback(world, name, site, "ran"),
             Checkpoint::Message(site) => world = self.before_callback(world, "port", site, "received"),
+            Checkpoint::Guest(name) => world.guest = Some(name),
             Checkpoint::Posted => world = self.stall(world),
             Checkpoint::Failed(details) => match &mut world.failure {
                 Some((_, message)) if self.worker.is_none() && !message.contains('\n') => {

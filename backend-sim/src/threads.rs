@@ -58,9 +58,7 @@ impl World {
             });
             match limits.chain(self.next_action()).min() {
                 Some(time) => self.clock.advance_to(time),
-                None => {
-                    self.fail(io::ErrorKind::Deadlock, "the program hangs: it waits, and nothing can happen any more")
-                }
+                None => self.fail_at_standstill(),
             }
         }
     }

@@ -35,6 +35,8 @@ pub(crate) struct World {
     pub(crate) failure: Option<(io::ErrorKind, String)>,
     /// What the program has asked for that cannot be simulated.
     pub(crate) refused: Option<String>,
+    /// Another runtime that some loop has.
+    pub(crate) guest: Option<&'static str>,
 }
 
 /// What the world knows about one event loop.
@@ -118,6 +120,7 @@ impl World {
             steps_left,
             failure,
             refused,
+            guest: None,
         }
     }
 
@@ -178,6 +181,15 @@ impl World {
             self.fail(io::ErrorKind::TimedOut, "the program does not end: it has spent its budget of steps");
         }
         self.failure.as_ref().map_or(Ok(()), |(kind, message)| Err(io::Error::new(*kind, message.clone())))
+    }
+
+    /// All threads wait, and nothing is planned.
+    pub(crate) fn fail_at_standstill(&mut self) {
+        let Some(guest) = self.guest else {
+            return self.fail(io::ErrorKind::Deadlock, "the program hangs: it waits, and nothing can happen any more");
+        };
+        let refusal = self.refuse(&format!("waiting for the sockets or timers of {guest}"));
+        self.fail(refusal.kind(), &format!("the program seems to wait for {guest}: {refusal}"));
     }
 
     pub(crate) fn fail(&mut self, kind: io::ErrorKind, message: &str) {

@@ -1,5 +1,6 @@
 //! The settings of a loop, which its workers inherit.
 
+use crate::guest::GuestFactory;
 use crate::observer::ObserverFactory;
 use std::any::Any;
 use std::sync::Arc;
@@ -11,12 +12,14 @@ pub struct Config {
     pub task_budget: u32,
     /// What follows the loop, for diagnostics.
     pub observer: Option<ObserverFactory>,
+    /// Another runtime on the loop's thread.
+    pub guest: Option<GuestFactory>,
     /// The settings of the I/O layer, which the core only keeps.
     pub io: Arc<dyn Any + Send + Sync>,
 }
 
 impl Default for Config {
     fn default() -> Self {
-        Self { task_budget: 64, observer: None, io: Arc::new(()) }
+        Self { task_budget: 64, observer: None, guest: None, io: Arc::new(()) }
     }
 }

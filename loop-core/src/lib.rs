@@ -12,6 +12,7 @@ mod config;
 pub mod context;
 mod engine;
 mod error;
+mod guest;
 mod holders;
 mod instant;
 mod mailbox;
@@ -65,6 +66,7 @@ pub mod internal {
     pub use crate::config::Config;
     pub use crate::diagnostics::current_observer;
     pub use crate::error::{cancelled, closed, duplicate, during, invalid, loop_is_gone, with_context};
+    pub use crate::guest::{Guest, GuestFactory};
     pub use crate::holders::Sort;
     pub use crate::local::Local;
     pub use crate::mailbox::{Inspector, Mark};

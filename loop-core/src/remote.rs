@@ -14,6 +14,7 @@ use std::{fmt, io};
 
 /// A handle through which other threads reach the current loop.
 #[track_caller]
+#[doc(alias("Handle"))]
 pub fn remote() -> Remote {
     Remote::new(&current::get("remote"))
 }

@@ -29,6 +29,8 @@ pub enum Checkpoint<'a> {
     Callback(&'static str, Site),
     /// A port's callback is about to get a message.
     Message(Site),
+    /// The loop is starting, and shares its thread with the runtime of this name, whose waits cannot be simulated.
+    Guest(&'static str),
     /// A message has been posted to a port.
     Posted,
     /// The simulator has ended the run with an error. This says what the program was doing.

@@ -32,7 +32,7 @@ pub use poller::{Poller, Ready};
 
 /// For our own backends, which pin this crate's version. It may change in any release.
 #[doc(hidden)]
-pub use fork::Process;
+pub use {fork::Process, poller::in_whole_millis};
 
 use std::io;
 

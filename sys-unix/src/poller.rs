@@ -2,6 +2,7 @@
 
 use crate::medium::Buffer;
 use phaseloop_scheduler::{Left, Readiness};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use std::io;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::task::Waker;
@@ -99,4 +100,17 @@ impl Ready {
     pub fn only_data(self, only_data: bool) -> Self {
         Self { only_data, ..self }
     }
+}
+
+/// For a `queue` whose own wait counts whole milliseconds: sleeps through a shorter time, and gives what to wait for there.
+/// A longer time is cut short, so that its last part comes here again.
+#[doc(hidden)]
+#[inline]
+pub fn in_whole_millis(queue: BorrowedFd<'_>, timeout: Option<Duration>) -> Option<Duration> {
+    let whole = Duration::new(timeout?.as_secs(), timeout?.subsec_millis() * 1_000_000);
+    if whole.is_zero() && timeout != Some(whole) {
+        // The wait that follows meets any lasting error.
+        _ = poll(&mut [PollFd::new(&queue, PollFlags::IN)], Timespec::try_from(timeout?).ok().as_ref());
+    }
+    Some(whole)
 }

@@ -10,7 +10,7 @@ use phaseloop::stream::PipeStream;
 use phaseloop::{Worker, current_turn, immediate, sleep, stdio};
 use phaseloop_tests::net::{listen, pair, with_blocking_peer};
 use phaseloop_tests::{Rig, apply, in_own_process, ms, open_descriptors, real_backends, wait_until};
-use rustix::process::{Resource, Rlimit, setrlimit};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use std::io::{ErrorKind, Write};
 use std::net;
 use std::process::Command;
@@ -146,5 +146,25 @@ fn connections_that_no_one_takes_wait_with_the_kernel(rig: &Rig) {
             assert!(open_descriptors() - before <= 3, "{} accepted", open_descriptors() - before);
         };
         rig.builder().accepts_per_turn(1).build().unwrap().block_on(main).unwrap();
+    });
+}
+
+#[apply(real_backends)]
+fn a_server_outlives_running_out_of_them(rig: &Rig) {
+    in_own_process(&[], || {
+        rig.block_on(async {
+            let ((listener, address), errors) = (listen(), phaseloop_tests::shared(0));
+            let mut client = TcpStream::connect(address).await.unwrap();
+            let server = phaseloop::hyper::serve(listener, axum::Router::new()).on_error(|_| errors.set(1));
+            let limit = getrlimit(Resource::Nofile);
+            setrlimit(Resource::Nofile, Rlimit { current: Some(3), ..limit }).unwrap();
+            phaseloop::spawn(server.into_future());
+            while errors.get() == 0 {
+                immediate().await;
+            }
+            setrlimit(Resource::Nofile, limit).unwrap();
+            client.send(b"GET / HTTP/1.0\r\n\r\n").unwrap();
+            assert_eq!(client.next_line().await.unwrap().unwrap(), "HTTP/1.0 404 Not Found");
+        });
     });
 }

@@ -110,6 +110,7 @@ macro_rules! named_backends {
 #[doc = include_str!("../../docs/concurrency.md")]
 #[doc = include_str!("../../docs/diagnostics.md")]
 #[doc = include_str!("../../docs/embedding.md")]
+#[doc = include_str!("../../docs/from-tokio.md")]
 #[doc = include_str!("../../docs/io.md")]
 #[doc = include_str!("../../docs/simulation.md")]
 struct Manual;

@@ -126,8 +126,7 @@ fn a_handle_is_send_but_works_only_at_home(rig: &Rig) {
         let (listener, address) = listen();
         let _kept = (UdpSocket::bind("127.0.0.1:0"), File::open("Cargo.toml").await, TcpStream::connect(address).await);
         let misuse = std::thread::spawn(move || drop(listener.local_addr())).join().unwrap_err();
-        let message =
-            misuse.downcast_ref::<String>().map_or_else(|| *misuse.downcast_ref::<&str>().unwrap(), |text| text);
+        let message = misuse.downcast_ref::<String>().unwrap();
         assert!(message.contains("thread"), "{message}");
         // It was dropped over there, and closes here.
         while TcpStream::connect(address).await.is_ok() {

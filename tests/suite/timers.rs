@@ -235,3 +235,35 @@ fn a_task_that_waits_for_the_timer_of_another_loop_learns_that_it_is_gone(rig: &
     };
     rig.builder().on_panic(drop).build().unwrap().block_on(main).unwrap();
 }
+
+#[apply(every_backend)]
+fn exact_sleeps_end_in_the_order_of_their_deadlines_and_never_early(rig: &Rig) {
+    let log = rig.log;
+    rig.block_on(async {
+        let began = phaseloop::now();
+        let sleeps = [300_900, 300_100, 0, 300_500].map(|micros| {
+            let deadline = began + Duration::from_micros(micros);
+            let sleep = phaseloop::sleep_until(deadline);
+            assert!(sleep.refresh());
+            phaseloop::spawn(async move {
+                sleep.await;
+                let late = phaseloop::now() - deadline;
+                assert!(phaseloop::now() >= deadline && (phaseloop::backend_name() != "sim" || late.as_micros() == 0));
+                log.say(micros);
+            })
+        });
+        futures::future::try_join_all(sleeps).await.unwrap();
+    });
+    log.expect(&["0", "300100", "300500", "300900"]);
+}
+
+#[apply(every_backend)]
+fn sleeping_until_the_past_again_and_again_starves_nothing(rig: &Rig) {
+    rig.block_on(async {
+        let (past, turn) = (phaseloop::now(), phaseloop::current_turn());
+        for _ in 0..10 {
+            phaseloop::sleep_until(past).await;
+        }
+        assert!(phaseloop::current_turn() >= turn + 9);
+    });
+}

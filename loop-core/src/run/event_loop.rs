@@ -105,7 +105,12 @@ impl EventLoop {
     /// Calls `f` with this as the current loop, and then drains, unless the loop is running further out.
     #[track_caller]
     pub fn enter<T>(&self, f: impl FnOnce() -> T) -> T {
-        let (core, site) = (&self.core, Site::caller());
+        let site = Site::caller();
+        self.core.with_guest_entered(|| self.enter_at(site, f))
+    }
+
+    fn enter_at<T>(&self, site: Site, f: impl FnOnce() -> T) -> T {
+        let core = &self.core;
         let Ok(running) = Running::begin(core) else {
             let _scope = Scope::enter(Some(core.clone()));
             return f();
@@ -151,6 +156,12 @@ impl EventLoop {
     /// A descriptor for another loop to sleep on.
     #[cfg(unix)]
     pub fn wait_fd(&self) -> io::Result<std::os::fd::OwnedFd> {
+        if self.core.hosting.is_some() {
+            return Err(io::Error::new(
+                io::ErrorKind::Unsupported,
+                "a loop that runs tokio cannot wait in another loop",
+            ));
+        }
         self.core.scheduler().wait_fd()
     }
 
@@ -169,7 +180,7 @@ impl EventLoop {
     fn drive(&self, drive: impl FnOnce() -> Option<Halt>) -> io::Result<Option<Halt>> {
         let halt = {
             let _running = Running::begin(&self.core)?;
-            Context::NONE.run(drive)
+            self.core.with_guest_entered(|| Context::NONE.run(drive))
         };
         match (self.core.run.failure.take(), halt) {
             (Some(error), _) | (_, Some(Halt::Failed(error))) => Err(error),
@@ -181,7 +192,7 @@ impl EventLoop {
 impl Drop for EventLoop {
     fn drop(&mut self) {
         let _scope = Scope::enter(Some(self.core.clone()));
-        self.core.tear_down();
+        self.core.with_guest_entered(|| self.core.tear_down());
     }
 }
 

@@ -98,8 +98,10 @@ impl Driver<'_> {
         let Some(is_new) = self.reach(Place::Poll, Phase::Poll) else { return Ok(()) };
         if is_new {
             let wait = if core.is_held() { core.longest_wait().min(limit) } else { Wait::No };
+            let wait = core.hosting.as_ref().map_or(wait, |hosting| core.run_guest(hosting, wait));
             core.begin_poll(wait).map_err(Halt::Failed)?;
             self.heed_stop()?;
+            core.hosting.iter().try_for_each(|_| self.drain())?;
         }
         while core.deliver_io() {
             self.drain()?;

@@ -3,6 +3,7 @@
 mod census;
 pub(crate) mod current;
 mod guard;
+mod hosting;
 pub(crate) mod immediates;
 pub(crate) mod observation;
 pub(crate) mod operations;
@@ -19,7 +20,7 @@ use crate::callback::{Handler, Hook};
 use crate::config::Config;
 use crate::engine::Engine;
 use crate::holders::Sort;
-use crate::instant::{Instant, round_up_to_millis};
+use crate::instant::Instant;
 use crate::mailbox::{Inspector, Mailbox};
 use crate::panic::Panic;
 use crate::phase::Phase;
@@ -56,6 +57,7 @@ pub struct Core {
     pub(crate) engine: RefCell<Option<Rc<Handler<dyn Engine>>>>,
     pub(crate) on_panic: Hook<dyn FnMut(Panic)>,
     pub(crate) observation: Option<Observation>,
+    pub(crate) hosting: Option<Box<hosting::Hosting>>,
     is_simulated: bool,
     pub(crate) run: RunState,
 }
@@ -101,6 +103,7 @@ impl Core {
         let is_simulated = clock.is_some();
         let mailbox = Arc::new(Mailbox::new(scheduler.notifier(), is_simulated));
         let observer = config.observer.as_ref().map(|make| make.0(Inspector(mailbox.clone()), clock)).transpose()?;
+        let hosting = config.guest.as_ref().map(|guest| hosting::Hosting::new(guest, &mut *scheduler)).transpose()?;
         let core = Rc::new(Self {
             id: LoopId::next(),
             config,
@@ -117,6 +120,7 @@ impl Core {
             engine: RefCell::new(None),
             on_panic: Hook::default(),
             observation: observer.map(Observation::new),
+            hosting,
             is_simulated,
             run: RunState::default(),
         });
@@ -201,11 +205,10 @@ impl Core {
         if self.queues.has_ready_work() || self.resources.has_leftovers() {
             return Wait::No;
         }
-        let Some(deadline) = self.timers.borrow().earliest() else { return Wait::Forever };
-        // Whole milliseconds, so that timers set together wake the loop once.
-        match round_up_to_millis(deadline.duration_since(self.now())) {
-            0 => Wait::No,
-            millis => Wait::For(Duration::from_millis(millis).min(LONGEST_WAIT)),
+        match self.timers.borrow().time_left(|| self.now()) {
+            None => Wait::Forever,
+            Some(Duration::ZERO) => Wait::No,
+            Some(time) => Wait::For(time.min(LONGEST_WAIT)),
         }
     }
 
@@ -224,6 +227,7 @@ impl Core {
             || self.timers.borrow().holds_loop()
             || self.operations.borrow().holds_loop()
             || self.mailbox.holds_loop()
+            || self.may_wait_for_guest()
     }
 
     #[inline]
@@ -239,6 +243,7 @@ impl Core {
     pub(crate) fn tear_down(&self) {
         current::unregister(self.id);
         drop(self.mailbox.close());
+        self.shut_guest_down();
         loop {
             self.finish_extension();
             let resources = self.resources.abandon();

@@ -26,7 +26,7 @@ impl Observation {
     }
 
     #[inline]
-    fn begin(&self, core: &Core, activity: Activity, site: Site) -> Option<Site> {
+    pub(super) fn begin(&self, core: &Core, activity: Activity, site: Site) -> Option<Site> {
         let outer = self.running.replace(Some(site));
         let (phase, turn, drain) = (core.run.phase.get(), core.turn(), core.run.drain.get());
         match outer {
@@ -37,7 +37,7 @@ impl Observation {
     }
 
     #[inline]
-    fn end(&self, outer: Option<Site>, was_busy: bool) {
+    pub(super) fn end(&self, outer: Option<Site>, was_busy: bool) {
         self.running.set(outer);
         match outer {
             Some(site) => self.observer.relabel(site),

@@ -2,16 +2,20 @@
 //!
 //! Only the lists are sorted, so setting or clearing a timer costs the same however many share its delay.
 
-use crate::instant::Instant;
+use crate::instant::{Instant, round_up_to_millis};
 use phaseloop_inline_fn::InlineFn;
 use phaseloop_scheduler::Site;
 use phaseloop_scheduler::internal::{Key, Table};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 use std::task::Waker;
+use std::time::Duration;
 
 /// The slot of a neighbour that does not exist.
 const NONE: u32 = u32::MAX;
+
+/// Set in the delay of a timer that has a fixed deadline, which the other bits are. Such timers have a list for each deadline.
+const EXACT: u64 = 1 << 63;
 
 #[derive(Default)]
 pub(crate) struct TimerLists {
@@ -106,9 +110,29 @@ impl TimerLists {
         was_due
     }
 
+    /// How long the loop may sleep. That is whole milliseconds, so that timers set together wake it once, unless an exact
+    /// timer is due before then.
     #[inline]
-    pub(crate) fn insert(&mut self, now: Instant, delay_ms: u64, site: Site, action: Action) -> Key {
-        let deadline = now.plus_millis(delay_ms);
+    pub(crate) fn time_left(&self, now: impl FnOnce() -> Instant) -> Option<Duration> {
+        let (earliest, now) = (self.earliest()?, now());
+        let rounded = now.plus_millis(round_up_to_millis(earliest.duration_since(now)));
+        let mut sooner = self.by_rank.iter().take_while(|(rank, _)| rank.deadline < rounded);
+        let exact = sooner.find(|(_, list)| self.lists[list.0.slot()].delay_ms >= EXACT);
+        Some(exact.map_or(rounded, |(rank, _)| rank.deadline).duration_since(now))
+    }
+
+    #[inline]
+    pub(crate) fn insert(&mut self, now: Instant, delay: Duration, site: Site, action: Action) -> Key {
+        let delay_ms = round_up_to_millis(delay).clamp(1, EXACT - 1);
+        self.insert_at(now.plus_millis(delay_ms), delay_ms, site, action)
+    }
+
+    pub(crate) fn insert_exact(&mut self, deadline: Instant, site: Site, action: Action) -> Key {
+        self.insert_at(deadline, EXACT | deadline.duration_since(Instant::ORIGIN).as_nanos() as u64, site, action)
+    }
+
+    #[inline(always)]
+    fn insert_at(&mut self, deadline: Instant, delay_ms: u64, site: Site, action: Action) -> Key {
         let (list, previous) = self.append(self.timers.next_key(), delay_ms, deadline);
         self.referenced += 1;
         self.timers.insert_with(|| Entry {
@@ -129,8 +153,8 @@ impl TimerLists {
 
     /// Moves a timer to the back of its list, to count from `start`.
     pub(crate) fn restart(&mut self, timer: Key, start: Instant) -> Option<&mut Entry> {
-        let delay_ms = self.timers.get(timer)?.delay_ms;
-        let deadline = start.plus_millis(delay_ms);
+        let &Entry { delay_ms, deadline, .. } = self.timers.get(timer)?;
+        let deadline = if delay_ms < EXACT { start.plus_millis(delay_ms) } else { deadline };
         self.unlink(timer);
         let (list, previous) = self.append(timer, delay_ms, deadline);
         let entry = &mut self.timers[timer.slot()];
@@ -218,7 +242,8 @@ impl TimerLists {
                 deadline if deadline <= now => format!("overdue by {:.1?}", now - deadline),
                 deadline => format!("due in {:.1?}", deadline - now),
             };
-            (slot, entry.site, format!("{name} of {} ms, {state}", entry.delay_ms))
+            let delay = if entry.delay_ms < EXACT { format!(" of {} ms", entry.delay_ms) } else { String::new() };
+            (slot, entry.site, format!("{name}{delay}, {state}"))
         })
     }
 

@@ -1,6 +1,7 @@
 //! Waiting for a while, and giving up on a future after a while.
 
 use super::Timer;
+use crate::instant::Instant;
 use crate::state::current;
 use crate::state::timers::Action;
 use phaseloop_scheduler::Site;
@@ -19,7 +20,15 @@ pub fn sleep(delay: Duration) -> Sleep {
     Sleep::new("sleep", delay)
 }
 
-/// The future of [`sleep`]. Dropping it clears the timer.
+/// Waits until `deadline`, as exactly as the kernel can. Unlike [`sleep`], it is not rounded up to a millisecond.
+///
+/// The task resumes in a timers phase, even if the deadline has passed already.
+#[track_caller]
+pub fn sleep_until(deadline: Instant) -> Sleep {
+    Sleep(current::get("sleep_until").set_exact_timer(deadline, Site::caller(), Action::Wake(Waker::noop().clone())))
+}
+
+/// The future of [`sleep`] and [`sleep_until`]. Dropping it clears the timer.
 ///
 /// # Panics
 /// If it is polled after its loop has been dropped.
@@ -33,7 +42,8 @@ impl Sleep {
         Self(current::get(caller).set_timer(delay, Site::caller(), Action::Wake(Waker::noop().clone())))
     }
 
-    /// Starts the delay afresh. Returns `false` if it had already passed.
+    /// Starts the delay afresh, and returns `false` if it had already passed. The deadline of [`sleep_until`] stays.
+    #[doc(alias = "reset")]
     pub fn refresh(&self) -> bool {
         self.0.refresh()
     }

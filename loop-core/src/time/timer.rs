@@ -1,7 +1,7 @@
 //! Timers that call back.
 
 use crate::context::Context;
-use crate::instant::round_up_to_millis;
+use crate::instant::Instant;
 use crate::observer::Activity;
 use crate::state::current::{self, LoopId};
 use crate::state::timers::{Action, Entry};
@@ -78,7 +78,15 @@ impl Core {
 
     #[inline(always)]
     pub(crate) fn set_timer(&self, delay: Duration, site: Site, action: Action) -> Timer {
-        let key = self.timers.borrow_mut().insert(self.now(), round_up_to_millis(delay).max(1), site, action);
+        let key = self.timers.borrow_mut().insert(self.now(), delay, site, action);
+        self.record_birth(Born::Timer(key.slot()), String::new);
+        Timer { owner: self.id, key }
+    }
+
+    pub(super) fn set_exact_timer(&self, deadline: Instant, site: Site, action: Action) -> Timer {
+        // A task that keeps sleeping until some past moment must not keep one pass going.
+        let deadline = deadline.max(self.now() + Duration::from_nanos(1));
+        let key = self.timers.borrow_mut().insert_exact(deadline, site, action);
         self.record_birth(Born::Timer(key.slot()), String::new);
         Timer { owner: self.id, key }
     }

@@ -24,6 +24,7 @@ const LONGEST_BACKLOG: usize = 65_536;
 /// `SIGKILL`, `SIGSTOP`, `SIGILL`, `SIGFPE`, `SIGBUS` and `SIGSEGV` cannot be caught. A handler that the process had
 /// before is still called. A signal that was ignored, or that is blocked on this thread, is caught all the same.
 #[track_caller]
+#[doc(alias("ctrl_c"))]
 pub fn listen(signals: impl IntoIterator<Item = Signal>) -> io::Result<Signals> {
     let (core, site) = (current("signal::listen"), Site::caller());
     let (backlog, on_signal, waiters, hold, kept, is_closed) = Default::default();

@@ -13,9 +13,13 @@ impl<Kind> ByteStream<Kind> {
     read_all_methods!();
 
     /// Shows `take` some unread bytes, and consumes as many as it says. It is for adapters whose buffer is not initialised.
-    #[doc(hidden)]
+    #[cfg(feature = "tokio")]
     #[inline]
-    pub fn poll_read_with(&mut self, cx: &Context<'_>, take: impl FnOnce(&[u8]) -> usize) -> Poll<io::Result<usize>> {
+    pub(crate) fn poll_read_with(
+        &mut self,
+        cx: &Context<'_>,
+        take: impl FnOnce(&[u8]) -> usize,
+    ) -> Poll<io::Result<usize>> {
         let Face { stream, reader, .. } = &mut *self.face;
         stream.poll_read_with(reader, cx, take)
     }

@@ -156,6 +156,7 @@ impl<Kind: 'static> ByteStream<Kind> {
     ///
     /// With a handle or a data callback left, the stream waits for the peer's end for as long as that takes. For a limit,
     /// [`destroy`](Self::destroy) it from a timer.
+    #[doc(alias("shutdown"))]
     pub fn end(&self) {
         self.stream().end();
     }

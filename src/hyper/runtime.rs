@@ -1,27 +1,34 @@
-//! What [hyper](https://docs.rs/hyper) 1 needs from a runtime. `examples/hyper_server.rs` shows it in use.
+//! What hyper needs from a runtime.
 
-use futures_io::{AsyncBufRead, AsyncWrite};
+use futures_io::{AsyncRead, AsyncWrite};
 use hyper::rt::{self, ReadBufCursor};
+use phaseloop_scheduler::CHUNK_SIZE;
+use std::cell::Cell;
 use std::io::{self, IoSlice};
 use std::pin::Pin;
-use std::task::{Context, Poll, ready};
+use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
 /// Gives hyper's I/O traits to a stream of this crate, or to TLS over one.
 #[derive(Clone, Debug)]
 pub struct Io<T>(pub T);
 
-impl<T: AsyncBufRead + Unpin> rt::Read for Io<T> {
+impl<T: AsyncRead + Unpin> rt::Read for Io<T> {
     fn poll_read(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
         mut buffer: ReadBufCursor<'_>,
     ) -> Poll<io::Result<()>> {
-        let unread = ready!(Pin::new(&mut self.0).poll_fill_buf(cx))?;
-        let count = unread.len().min(buffer.remaining());
-        buffer.put_slice(&unread[..count]);
-        Pin::new(&mut self.0).consume(count);
-        Poll::Ready(Ok(()))
+        thread_local! {
+            /// hyper's buffer is not initialised, and zeroing it would cost more than copying what has arrived.
+            static SCRATCH: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+        }
+        let mut scratch = SCRATCH.take();
+        scratch.resize(CHUNK_SIZE, 0);
+        let read = Pin::new(&mut self.0).poll_read(cx, &mut scratch[..buffer.remaining().min(CHUNK_SIZE)]);
+        let read = read.map_ok(|count| buffer.put_slice(&scratch[..count]));
+        SCRATCH.set(scratch);
+        read
     }
 }
 
