@@ -28,6 +28,7 @@ mod signals;
 mod simulator;
 mod threads;
 mod turns;
+mod waits;
 mod world;
 
 pub use explorer::{Explorer, Failure, Verdict, explore};

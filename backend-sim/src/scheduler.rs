@@ -5,6 +5,7 @@ use crate::clock::{Cost, nanos};
 use crate::fs::Printed;
 use crate::schedule::{Kind, Subject};
 use crate::turns::Waiting;
+use crate::waits::Watch;
 use crate::world::{Loop, Notified, World};
 use crate::{NAME, Simulator, ThreadCounts, lock};
 use phaseloop_scheduler::internal::Key;
@@ -12,6 +13,7 @@ use phaseloop_scheduler::{
     Checkpoint, Clock, Event, Files, IoId, OpId, PhaseScheduler, Processes, Readiness, Simulation, Site, Sockets,
     Streams, Threads, Wait,
 };
+use rustc_hash::FxHashMap;
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::io;
@@ -28,6 +30,8 @@ pub(crate) struct Simulated {
     pub(crate) key: Key,
     pub(crate) printed: Printed,
     notified: Arc<Notified>,
+    /// Only in a run that is to be explained.
+    tasks: Option<FxHashMap<u64, (Subject, Arc<Watch>)>>,
     /// If this is a worker's loop.
     worker: Option<Subject>,
     pub(crate) counts: ThreadCounts,
@@ -50,6 +54,7 @@ impl Simulator {
             simulator,
             key,
             notified,
+            tasks: self.world().chooser.watches_tasks.then(FxHashMap::default),
             worker,
             counts,
             printed,
@@ -219,6 +224,15 @@ impl PhaseScheduler for Simulated {
 }
 
 impl Simulation for Simulated {
+    fn watch_task(&mut self, number: u64, site: Site, waker: &Waker) -> Option<Waker> {
+        let tasks = self.tasks.as_mut()?;
+        let chooser = &mut self.simulator.world_as_it_is().chooser;
+        let (task, watch) =
+            tasks.entry(number).or_insert_with(|| (chooser.subject("task", Some(site), "task"), Arc::default()));
+        chooser.note_resumption(task, watch.take_lines(), self.simulator.elapsed());
+        Some(watch.waker(waker))
+    }
+
     fn clock(&self) -> Clock {
         let clock = self.simulator.0.clock.clone();
         Arc::new(move || Duration::from_nanos(clock.now()))

@@ -11,6 +11,7 @@ use std::time::Duration;
 pub struct Settings {
     pub(crate) longest_delay: Duration,
     pub(crate) longest_pause: Duration,
+    pub(crate) longest_slow_callback: Duration,
     pub(crate) budget: u64,
     pub(crate) resets: f64,
     pub(crate) refusals: f64,
@@ -24,6 +25,7 @@ impl Default for Settings {
         Self {
             longest_delay: Duration::from_millis(100),
             longest_pause: Duration::from_millis(2),
+            longest_slow_callback: Duration::from_millis(500),
             budget: 1_000_000,
             resets: 0.0,
             refusals: 0.0,
@@ -45,9 +47,10 @@ impl Settings {
         Self { longest_delay, ..self }
     }
 
-    /// The most time that passes before the loop starts, or between two callbacks. The default is 2 ms.
+    /// The most time that passes before the loop starts, or between two callbacks. By default that is 2 ms, except that
+    /// one seed in eight also has one slow callback, of up to 500 ms.
     pub fn longest_pause(self, longest_pause: Duration) -> Self {
-        Self { longest_pause, ..self }
+        Self { longest_pause, longest_slow_callback: longest_pause, ..self }
     }
 
     /// How many steps a run may take before it counts as endless. A callback is a few. The default is a million.

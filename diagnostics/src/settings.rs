@@ -35,6 +35,7 @@ pub struct Diagnostics {
     pub(crate) has_metrics: bool,
     pub(crate) reports_metrics: bool,
     pub(crate) has_spans: bool,
+    pub(crate) skips_stacks: bool,
     pub(crate) reporter: Reporter,
     trace: Option<PathBuf>,
     ignores_environment: bool,
@@ -54,6 +55,11 @@ impl Diagnostics {
     /// The watchdog, with another threshold of at least 1 ms. Its times are right to a tenth of that, or to 0.5 ms.
     pub fn threshold(self, threshold: Duration) -> Self {
         Self { threshold: Some(threshold), ..self }
+    }
+
+    /// Has the watchdog leave the stack of a blocked thread alone. A script engine's frames, say, would tell its users nothing.
+    pub fn without_stacks(self) -> Self {
+        Self { skips_stacks: true, ..self }
     }
 
     /// Records when each timer, request and handle is made, so that [`holders`](super::holders) has their ages, and the
@@ -83,7 +89,7 @@ impl Diagnostics {
         Self { has_spans: true, ..self }
     }
 
-    /// Gives reports to `handler` in place of standard error. It is called on the watchdog's thread, and dropping the
+    /// Gives reports to `handler` in place of standard error. It is called on a thread of the watchdog's, and dropping the
     /// loop waits for it. Only [`Report::Metrics`] comes on the loop's own.
     pub fn on_report(self, handler: impl Fn(Report) + Send + Sync + 'static) -> Self {
         Self { reporter: Reporter::new(handler), ..self }

@@ -1,13 +1,12 @@
 //! The thread that samples a loop's pulse.
 
-use crate::offenders::Offenders;
+use crate::episode::Episode;
 use crate::pulse::{Pulse, Sample};
-use crate::report::Reporter;
-use crate::{Activity, BlockingCall, Diagnostics, Holders, Report, Site, Stall};
+use crate::teller::{News, Scope, tell};
+use crate::{Diagnostics, Holders, Report, Stall};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use phaseloop_core::internal::Inspector;
-use std::collections::HashMap;
-use std::hash::Hash;
+use phaseloop_stacks::Sampler;
 use std::io;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle, Thread};
@@ -22,28 +21,28 @@ const RENEWALS: u32 = 5;
 /// The loop's handle. Dropping it waits for the last reports.
 pub(crate) struct Watchdog {
     pub(crate) pulse: Arc<Pulse>,
-    /// The thread ends when the sender is dropped.
-    thread: Option<(Sender<()>, JoinHandle<()>)>,
+    /// The threads end when the sender is dropped.
+    thread: Option<(Sender<()>, [JoinHandle<()>; 2])>,
 }
 
 impl Watchdog {
     pub(crate) fn start(settings: &Diagnostics, inspector: Inspector) -> io::Result<Self> {
         let (pulse, (alarm, woken)) = (Arc::new(Pulse::new()), crossbeam_channel::bounded(1));
+        let ((teller, news), reporter) = (crossbeam_channel::unbounded(), settings.reporter.clone());
+        let telling = spawn("phaseloop-report", move || tell(&news, &reporter))?;
         let watch = Watch {
             pulse: pulse.clone(),
             inspector,
             threshold: settings.threshold,
-            reporter: settings.reporter.clone(),
-            offenders: Offenders::new(settings.reporter.clone()),
+            teller,
+            sampler: (settings.threshold.is_some() && !settings.skips_stacks).then(Sampler::of_this_thread),
             thread: thread::current(),
             callback: None,
             drain: None,
             census: settings.holders_every.map(|period| Census { period, last: Instant::now(), answer: None }),
         };
-        let thread = thread::Builder::new().name("phaseloop-watch".into()).spawn(move || watch.run(&woken));
-        let thread =
-            thread.map_err(|error| io::Error::new(error.kind(), format!("cannot start the watchdog: {error}")))?;
-        Ok(Self { pulse, thread: Some((alarm, thread)) })
+        let watching = spawn("phaseloop-watch", move || watch.run(&woken))?;
+        Ok(Self { pulse, thread: Some((alarm, [watching, telling])) })
     }
 
     pub(crate) fn wake(&self) {
@@ -53,11 +52,16 @@ impl Watchdog {
     }
 }
 
+fn spawn(name: &str, f: impl FnOnce() + Send + 'static) -> io::Result<JoinHandle<()>> {
+    let thread = thread::Builder::new().name(name.into()).spawn(f);
+    thread.map_err(|error| io::Error::new(error.kind(), format!("cannot start the watchdog: {error}")))
+}
+
 impl Drop for Watchdog {
     fn drop(&mut self) {
-        if let Some((alarm, thread)) = self.thread.take() {
+        if let Some((alarm, threads)) = self.thread.take() {
             drop(alarm);
-            _ = thread.join();
+            threads.into_iter().for_each(|thread| _ = thread.join());
         }
     }
 }
@@ -66,28 +70,14 @@ struct Watch {
     pulse: Arc<Pulse>,
     inspector: Inspector,
     threshold: Option<Duration>,
-    reporter: Reporter,
-    offenders: Offenders,
+    teller: Sender<News>,
+    /// An error until that has been reported.
+    sampler: Option<io::Result<Sampler>>,
     thread: Thread,
     /// What the last sample found.
     callback: Option<Episode>,
     drain: Option<Episode>,
     census: Option<Census>,
-}
-
-/// The samples that have found one callback, or one drain. It began no later than the first of them.
-struct Episode {
-    number: u64,
-    began: Instant,
-    samples: u32,
-    renewals: u32,
-    latest_beat: u64,
-    sites: HashMap<(Site, Activity), u32>,
-    calls: HashMap<BlockingCall, u32>,
-    /// Once it has passed the threshold.
-    stall: Option<Stall>,
-    was_reported: bool,
-    waiting: Option<Receiver<Holders>>,
 }
 
 struct Census {
@@ -106,7 +96,7 @@ impl Watch {
             let pause = sample.into_iter().chain(self.take_census()).min().unwrap_or(Duration::MAX);
             if woken.recv_timeout(pause.max(SHORTEST_PERIOD)) == Err(RecvTimeoutError::Disconnected) {
                 self.look();
-                return self.offenders.sum_up();
+                return;
             }
         }
     }
@@ -115,32 +105,56 @@ impl Watch {
         let Some(threshold) = self.threshold else { return };
         let sample = self.pulse.sample();
         let (callback, drain) = (self.callback.take(), self.drain.take());
-        self.callback = self.follow(callback, sample.is_running().then_some(sample.beat), &sample);
+        self.callback = self.follow(Scope::Callback, callback, sample.is_running().then_some(sample.beat), &sample);
         let sample = sample.of_drain();
-        self.drain = self.follow(drain, sample.drain, &sample);
+        self.drain = self.follow(Scope::Drain, drain, sample.drain, &sample);
+        self.sample_stack(threshold, sample.beat);
 
         if let Some(callback) = &mut self.callback
-            && let Some(stall) = callback.due_report(threshold, &sample, &self.thread, &self.offenders)
+            && let Some(stall) = callback.due_news(threshold, &sample, &self.thread)
         {
-            callback.was_reported = true;
-            self.reporter.report(Report::Blocked(stall));
+            callback.tell(&self.teller, Scope::Callback, stall, None);
         }
         if let Some(drain) = self.drain.as_mut().filter(|drain| drain.renewals >= RENEWALS)
-            && let Some(stall) = drain.due_report(threshold, &sample, &self.thread, &self.offenders)
+            && let Some(stall) = drain.due_news(threshold, &sample, &self.thread)
             && let Ok(waiting) = drain.waiting.get_or_insert_with(|| self.inspector.ask()).try_recv()
         {
-            drain.was_reported = true;
-            self.reporter.report(Report::Starved(stall, waiting));
+            drain.waiting = None;
+            drain.tell(&self.teller, Scope::Drain, stall, Some(waiting));
+        }
+    }
+
+    /// Only code that is on its way to the threshold is looked at.
+    fn sample_stack(&mut self, threshold: Duration, beat: u64) {
+        let Some(callback) = self.callback.as_mut().filter(|callback| callback.began.elapsed() >= threshold / 2) else {
+            return;
+        };
+        let sampled = match self.sampler.take() {
+            None => return,
+            Some(sampler) => {
+                sampler.and_then(|mut sampler| sampler.sample().inspect(|_| self.sampler = Some(Ok(sampler))))
+            }
+        };
+        match sampled {
+            Ok(Some(stack)) if self.pulse.sample().beat == beat => callback.add_stack(stack),
+            Ok(_) => {}
+            Err(error) => _ = self.teller.send(News::Other(Report::NoStacks(self.thread.clone(), error.to_string()))),
         }
     }
 
     /// Adds the sample to its episode, and ends the previous one if that is another.
-    fn follow(&mut self, previous: Option<Episode>, number: Option<u64>, sample: &Sample) -> Option<Episode> {
+    fn follow(
+        &mut self,
+        scope: Scope,
+        previous: Option<Episode>,
+        number: Option<u64>,
+        sample: &Sample,
+    ) -> Option<Episode> {
         let mut episode = match previous {
             Some(previous) if Some(previous.number) == number => previous,
             previous => {
-                if let Some(Episode { stall: Some(stall), began, was_reported, .. }) = previous {
-                    self.offenders.add(Stall { duration: began.elapsed(), ..stall }, was_reported);
+                if let Some(Episode { stall: Some(stall), began, stacks, .. }) = previous {
+                    _ = self.teller.send(News::Ended(scope, Stall { duration: began.elapsed(), ..stall }, stacks));
                 }
                 Episode::new(number?)
             }
@@ -159,49 +173,7 @@ impl Watch {
             return Some(census.period / SAMPLES_PER_THRESHOLD);
         };
         (census.last, census.answer) = (Instant::now(), None);
-        self.reporter.report(Report::Alive(self.thread.clone(), holders));
+        _ = self.teller.send(News::Other(Report::Alive(self.thread.clone(), holders)));
         Some(census.period)
     }
-}
-
-impl Episode {
-    fn new(number: u64) -> Self {
-        let (samples, renewals, latest_beat, sites, calls, stall, was_reported, waiting) = Default::default();
-        Self {
-            number,
-            began: Instant::now(),
-            samples,
-            renewals,
-            latest_beat,
-            sites,
-            calls,
-            stall,
-            was_reported,
-            waiting,
-        }
-    }
-
-    fn add(&mut self, sample: &Sample) {
-        if !self.was_reported {
-            self.samples = self.samples.saturating_add(1);
-            self.renewals += u32::from(std::mem::replace(&mut self.latest_beat, sample.beat) != sample.beat);
-            *self.sites.entry((sample.site, sample.activity)).or_default() += 1;
-            sample.call.iter().for_each(|call| *self.calls.entry(call.clone()).or_default() += 1);
-        }
-    }
-
-    /// The stall, if it is time to report it.
-    fn due_report(&mut self, threshold: Duration, now: &Sample, thread: &Thread, known: &Offenders) -> Option<Stall> {
-        let duration = Some(self.began.elapsed()).filter(|&duration| duration >= threshold && !self.was_reported)?;
-        let (&(site, activity), _) = commonest(&self.sites)?;
-        let frequent_call = commonest(&self.calls).filter(|&(_, count)| count * 3 >= self.samples);
-        let call = frequent_call.map(|(call, _)| call).or(now.call.as_ref()).cloned();
-        let stall =
-            self.stall.insert(Stall { site, activity, phase: now.phase, duration, call, thread: thread.clone() });
-        known.is_news(stall).then(|| stall.clone())
-    }
-}
-
-fn commonest<T: Hash>(counts: &HashMap<T, u32>) -> Option<(&T, u32)> {
-    counts.iter().map(|(value, &count)| (value, count)).max_by_key(|&(_, count)| count)
 }

@@ -80,12 +80,14 @@ impl Arguments {
     }
 
     pub(crate) fn simulation(&self) -> Settings {
-        let settings = self.longest_delay.into_iter().fold(Settings::new(), Settings::longest_delay);
+        // A long pause gives nearly any script with two timers another output, and each output is reported.
+        let settings = Settings::new().longest_pause(Duration::from_millis(2));
+        let settings = self.longest_delay.into_iter().fold(settings, Settings::longest_delay);
         self.budget.into_iter().fold(settings, Settings::budget)
     }
 
     pub(crate) fn diagnostics(&self) -> Diagnostics {
-        let diagnostics = Diagnostics::new().on_report(diagnose::on_report);
+        let diagnostics = Diagnostics::new().without_stacks().on_report(diagnose::on_report);
         let diagnostics = self.diagnose.into_iter().fold(diagnostics, |all, time| all.threshold(time).ages());
         self.trace.iter().fold(diagnostics, Diagnostics::trace)
     }

@@ -63,7 +63,6 @@ macro_rules! read_all_methods {
         ///
         /// Fails with `InvalidData` if the line is not UTF-8, or is longer than 16 MiB.
         #[doc(alias = "lines", alias = "read_line")]
-        #[doc(alias("lines", "read_line"))]
         pub async fn next_line(&mut self) -> std::io::Result<Option<String>> {
             let mut line = self.read_undoably(crate::read_all::end_of_line).await?;
             if line.is_empty() {

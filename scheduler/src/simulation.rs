@@ -3,6 +3,7 @@
 use crate::site::Site;
 use std::io;
 use std::sync::Arc;
+use std::task::Waker;
 use std::time::Duration;
 
 /// The part of a backend whose time is virtual.
@@ -12,6 +13,12 @@ pub trait Simulation {
 
     /// The loop has come to a checkpoint. An error ends the run.
     fn checkpoint(&mut self, checkpoint: Checkpoint<'_>) -> io::Result<()>;
+
+    /// A task is about to be polled. It has this number, and was spawned at this site. A simulator that wants to see where it
+    /// waits gives a waker to use in place of the task's own.
+    fn watch_task(&mut self, _number: u64, _site: Site, _waker: &Waker) -> Option<Waker> {
+        None
+    }
 }
 
 /// A virtual clock that any thread can read without moving it.

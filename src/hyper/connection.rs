@@ -9,6 +9,8 @@ use futures_io::{AsyncRead, AsyncWrite};
 use futures_rustls::TlsAcceptor;
 use hyper::service::service_fn;
 use hyper_util::server::conn::auto;
+use phaseloop_core::embed::with_site;
+use phaseloop_scheduler::Site;
 use std::cell::Cell;
 use std::future::poll_fn;
 use std::io;
@@ -23,11 +25,12 @@ pub(super) struct Protocol {
     http: auto::Builder<Spawner>,
     tls: Option<TlsAcceptor>,
     head_timeout: Duration,
+    site: Site,
 }
 
 impl Protocol {
-    pub(super) fn new(tls: Option<TlsAcceptor>, head_timeout: Duration) -> Self {
-        let (tasks, timer) = (Rc::<Tasks>::default(), Timer::new());
+    pub(super) fn new(site: Site, tls: Option<TlsAcceptor>, head_timeout: Duration) -> Self {
+        let (tasks, timer) = (Tasks::new(site), with_site(site, Timer::new));
         let mut http = auto::Builder::new(Spawner(tasks.clone()));
         http.http1().timer(timer).header_read_timeout(head_timeout);
         // A client that stops in the middle of a head cannot answer a ping. WebSockets need the extended CONNECT.
@@ -36,13 +39,13 @@ impl Protocol {
             .keep_alive_interval(head_timeout)
             .keep_alive_timeout(head_timeout)
             .enable_connect_protocol();
-        Self { tasks, http, tls, head_timeout }
+        Self { tasks, http, tls, head_timeout, site }
     }
 
     pub(super) async fn serve<Kind>(&self, client: TcpStream, service: impl Servable<Kind>) -> Result<(), BoxError> {
         client.set_nodelay(true)?;
         // hyper's own limit starts only once the version of HTTP is known.
-        let mut first_head = crate::sleep(self.head_timeout);
+        let mut first_head = with_site(self.site, || crate::sleep(self.head_timeout));
         let handler = service.handler_for(&client).await?;
         let Some(tls) = &self.tls else { return self.speak_http(client, handler, first_head).await };
         // In a box, so that a connection without TLS does not need room for it.

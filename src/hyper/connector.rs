@@ -4,7 +4,9 @@ use super::runtime::Io;
 use crate::net::TcpStream;
 use hyper::Uri;
 use hyper_util::client::legacy::connect::{Connected, Connection};
+use phaseloop_core::embed::with_site;
 use phaseloop_core::internal::invalid;
+use phaseloop_scheduler::Site;
 use std::io;
 use std::pin::Pin;
 use std::task::{Context, Poll};
@@ -19,20 +21,23 @@ use std::task::{Context, Poll};
 /// ```
 ///
 /// The client has to stay on the thread of the loop that first uses it.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Connector {
     allows_https: bool,
+    site: Site,
 }
 
 impl Connector {
     /// A connector for `http` addresses. It refuses `https` ones, since it would not encrypt them.
+    #[track_caller]
     pub fn new() -> Self {
-        Self::default()
+        Self { allows_https: false, site: Site::caller() }
     }
 
     /// A connector that also takes `https` addresses, for a wrapper that adds TLS, such as hyper-rustls's.
+    #[track_caller]
     pub fn under_tls() -> Self {
-        Self { allows_https: true }
+        Self { allows_https: true, ..Self::new() }
     }
 
     async fn connect(self, uri: Uri) -> io::Result<Io<TcpStream>> {
@@ -44,9 +49,17 @@ impl Connector {
             }
             _ => return Err(invalid("the address has to start with http:// and a host")),
         };
-        let stream = TcpStream::connect((host.trim_matches(['[', ']']), uri.port_u16().unwrap_or(usual_port))).await?;
+        let address = (host.trim_matches(['[', ']']), uri.port_u16().unwrap_or(usual_port));
+        let stream = with_site(self.site, || TcpStream::connect(address)).await?;
         stream.set_nodelay(true)?;
         Ok(Io(stream))
+    }
+}
+
+impl Default for Connector {
+    #[track_caller]
+    fn default() -> Self {
+        Self::new()
     }
 }
 

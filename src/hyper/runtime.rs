@@ -2,7 +2,9 @@
 
 use futures_io::{AsyncRead, AsyncWrite};
 use hyper::rt::{self, ReadBufCursor};
-use phaseloop_scheduler::CHUNK_SIZE;
+use phaseloop_core::embed::with_site;
+use phaseloop_core::internal::try_current;
+use phaseloop_scheduler::{CHUNK_SIZE, Site};
 use std::cell::Cell;
 use std::io::{self, IoSlice};
 use std::pin::Pin;
@@ -63,8 +65,11 @@ impl<T: AsyncWrite + Unpin> rt::Write for Io<T> {
 pub struct Executor;
 
 impl<F: Future + 'static> rt::Executor<F> for Executor {
+    /// Reports name the line of the task on whose behalf hyper spawns.
+    #[track_caller]
     fn execute(&self, future: F) {
-        crate::spawn(future);
+        let site = try_current().and_then(|core| core.running_site()).unwrap_or(Site::caller());
+        with_site(site, || crate::spawn(future));
     }
 }
 
@@ -73,6 +78,7 @@ impl<F: Future + 'static> rt::Executor<F> for Executor {
 pub struct Timer {
     /// One moment by both clocks, so that hyper follows a virtual one too.
     origin: (Instant, crate::Instant),
+    site: Site,
 }
 
 impl Timer {
@@ -80,7 +86,7 @@ impl Timer {
     #[track_caller]
     #[expect(clippy::new_without_default, reason = "it needs a loop")]
     pub fn new() -> Self {
-        Self { origin: (Instant::now(), crate::now()) }
+        Self { origin: (Instant::now(), crate::now()), site: Site::caller() }
     }
 }
 
@@ -90,7 +96,7 @@ impl rt::Timer for Timer {
     }
 
     fn sleep(&self, duration: Duration) -> Pin<Box<dyn rt::Sleep>> {
-        Box::pin(Sleep(crate::sleep(duration)))
+        Box::pin(Sleep(with_site(self.site, || crate::sleep(duration))))
     }
 
     fn sleep_until(&self, deadline: Instant) -> Pin<Box<dyn rt::Sleep>> {

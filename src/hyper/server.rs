@@ -5,6 +5,7 @@ use super::service::Servable;
 use crate::net::TcpListener;
 use futures_rustls::rustls::ServerConfig;
 use futures_util::future::{Either, select};
+use phaseloop_scheduler::Site;
 use std::error::Error;
 use std::marker::PhantomData;
 use std::pin::{Pin, pin};
@@ -30,9 +31,19 @@ const LONGEST_HEAD_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
 ///
 /// An error or a handler's panic ends only its own connection, or its own request over HTTP/2. The panic is printed as usual.
 /// If descriptors run out, clients wait until there are some again.
+#[track_caller]
 pub fn serve<S: Servable<Kind>, Kind>(listener: TcpListener, service: S) -> Serve<S, Kind> {
     let (stopped, on_error) = (Box::pin(future::pending()), Rc::new(|_: &(dyn Error + 'static)| ()));
-    Serve { listener, service, stopped, on_error, tls: None, head_timeout: Duration::from_secs(30), kind: PhantomData }
+    Serve {
+        site: Site::caller(),
+        listener,
+        service,
+        stopped,
+        on_error,
+        tls: None,
+        head_timeout: Duration::from_secs(30),
+        kind: PhantomData,
+    }
 }
 
 /// A server that has not started. Awaiting it fails only if its listener is closed through another handle.
@@ -47,6 +58,7 @@ pub struct Serve<S, Kind> {
     on_error: Rc<OnError>,
     tls: Option<Arc<ServerConfig>>,
     head_timeout: Duration,
+    site: Site,
     kind: PhantomData<Kind>,
 }
 
@@ -86,8 +98,8 @@ impl<S: Servable<Kind>, Kind: 'static> Serve<S, Kind> {
     }
 
     async fn run(self) -> io::Result<()> {
-        let Self { listener, service, mut stopped, on_error, tls, head_timeout, .. } = self;
-        let running = Running { listener, protocol: Rc::new(Protocol::new(tls.map(Into::into), head_timeout)) };
+        let Self { listener, service, mut stopped, on_error, tls, head_timeout, site, .. } = self;
+        let running = Running { listener, protocol: Rc::new(Protocol::new(site, tls.map(Into::into), head_timeout)) };
         while let Either::Right((accepted, _)) = select(&mut stopped, pin!(running.listener.accept())).await {
             let (protocol, service, on_error) = (running.protocol.clone(), service.clone(), on_error.clone());
             match accepted {

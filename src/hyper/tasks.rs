@@ -2,7 +2,9 @@
 
 use crate::JoinHandle;
 use futures_util::FutureExt;
+use phaseloop_core::embed::with_site;
 use phaseloop_core::internal::{Place, Waiters};
+use phaseloop_scheduler::Site;
 use phaseloop_scheduler::internal::{Key, Table};
 use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
@@ -11,8 +13,9 @@ use std::rc::Rc;
 use std::task::{Context, Poll};
 
 /// The tasks of one server: one for each connection, and one for each request over HTTP/2.
-#[derive(Default)]
 pub(super) struct Tasks {
+    /// The line that has started the server, for reports to name in place of ours.
+    site: Site,
     running: RefCell<Table<JoinHandle<()>>>,
     is_draining: Cell<bool>,
     connections: Waiters,
@@ -20,13 +23,19 @@ pub(super) struct Tasks {
 }
 
 impl Tasks {
+    pub(super) fn new(site: Site) -> Rc<Self> {
+        let (running, is_draining, connections, server) = Default::default();
+        Rc::new(Self { site, running, is_draining, connections, server })
+    }
+
     /// A panic ends only this task. The panic hook has reported it by then.
     pub(super) fn spawn(self: &Rc<Self>, work: impl Future + 'static) {
         let member = Member(self.clone(), self.running.borrow().next_key());
-        let task = crate::spawn(async move {
+        let task = async move {
             let _member = member;
             _ = AssertUnwindSafe(work).catch_unwind().await;
-        });
+        };
+        let task = with_site(self.site, || crate::spawn(task));
         self.running.borrow_mut().insert(task);
     }
 

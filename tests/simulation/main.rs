@@ -5,3 +5,4 @@ mod faults;
 mod programs;
 mod races;
 mod seeds;
+mod service;

@@ -33,6 +33,7 @@ mod remote;
 mod serve;
 mod simulator;
 mod sockets;
+mod stacks;
 mod standard_streams;
 mod stream_callbacks;
 mod stream_futures;

@@ -17,8 +17,10 @@ impl Reports {
     fn watch(rig: &Rig, millis: u64) -> (Loop, Self) {
         let reports = Self::default();
         let kept = reports.clone();
-        let diagnostics =
-            Diagnostics::new().threshold(ms(millis)).on_report(move |new| kept.0.lock().unwrap().push(new));
+        let diagnostics = Diagnostics::new()
+            .without_stacks()
+            .threshold(ms(millis))
+            .on_report(move |new| kept.0.lock().unwrap().push(new));
         (rig.builder().diagnostics(diagnostics).build().unwrap(), reports)
     }
 

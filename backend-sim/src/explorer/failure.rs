@@ -8,12 +8,17 @@ pub struct Failure {
     seed: u64,
     message: String,
     reasons: Option<Vec<String>>,
+    chains: Option<String>,
     command: String,
 }
 
 impl Failure {
     pub(super) fn new(seed: u64, message: String, reasons: Option<Vec<String>>) -> Self {
-        Self { seed, message, reasons, command: command() }
+        Self { seed, message, reasons, chains: None, command: command() }
+    }
+
+    pub(super) fn with_chains(self, chains: Option<String>) -> Self {
+        Self { chains, ..self }
     }
 
     /// The seed.
@@ -45,13 +50,14 @@ pub(super) fn command() -> String {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { seed, message, reasons, command } = self;
+        let Self { seed, message, reasons, chains, command } = self;
         writeln!(f, "under seed {seed}, {message}\n")?;
         match reasons.as_deref() {
             None => {}
             Some([]) => writeln!(f, "It fails even when nothing is delayed or reordered.\n")?,
             Some(reasons) => writeln!(f, "It takes only this:\n  - {}\n", reasons.join("\n  - "))?,
         }
+        chains.iter().try_for_each(|chains| writeln!(f, "{chains}\n"))?;
         write!(f, "To replay it, and with PHASELOOP_TRACE=FILE to trace it:\n  PHASELOOP_SEED={seed} {command}")
     }
 }

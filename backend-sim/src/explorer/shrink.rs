@@ -2,34 +2,74 @@
 
 use super::Failure;
 use super::trial::{Fault, Sort, Trial};
-use crate::schedule::{Choice, Chooser, Record, explain};
+use crate::schedule::{Choice, Chooser, Record, explain, parting, side_by_side};
 
 /// The most runs that shrinking takes. Each run of an endless program spends its whole budget.
 const RUNS: u32 = 2000;
 const ENDLESS_RUNS: u32 = 40;
 
+/// How often a seed is replayed before it is trusted.
+const REPLAYS: usize = 10;
+
 /// Each of these costs one more run.
 const MOST_EXPLAINED: usize = 20;
 
 pub(super) fn shrink(trial: &mut Trial<'_>, fault: Fault) -> Failure {
-    let (outcome, record) = trial.run(Chooser::seeded(trial.seed, trial.settings).recording());
-    if !outcome.is_err_and(|again| again.sort == fault.sort) {
-        let warning = "The seed did not fail in the same way twice. The program depends on something outside the \
-                       simulator, such as a real clock, a thread, the order of a HashMap or a value that an earlier run left.";
-        return Failure::new(trial.seed, format!("{}\n\n{warning}", fault.message), None);
-    }
-    let runs_left = if fault.sort == Sort::Endless { ENDLESS_RUNS } else { RUNS };
-    let mut smallest = Smallest { trial, fault, record, runs_left };
+    let is_endless = fault.sort == Sort::Endless;
+    let record = match replay(trial, &fault, if is_endless { 1 } else { REPLAYS }) {
+        Ok(record) => record,
+        Err(warning) => return Failure::new(trial.seed, format!("{}\n\n{warning}", fault.message), None),
+    };
+    let mut smallest = Smallest { trial, fault, record, runs_left: if is_endless { ENDLESS_RUNS } else { RUNS } };
     smallest.reduce();
 
     let Smallest { trial, fault, record, .. } = smallest;
-    let explain =
-        |(place, choice)| explain(choice, &record, &trial.run(Chooser::following(&without(&record, place, 1))).1);
-    let mut reasons = Vec::from_iter(record.choices.iter().enumerate().take(MOST_EXPLAINED).map(explain));
+    let mut run = |schedule: &[Choice]| {
+        let chooser = Chooser::following(schedule);
+        trial.run(if is_endless { chooser } else { chooser.watching_tasks() }).1
+    };
+    let (failing, mut effects, mut reasons) = (run(&record.choices), Vec::new(), Vec::new());
+    for (place, choice) in record.choices.iter().enumerate().take(MOST_EXPLAINED) {
+        let reason = match explain(choice, &failing, &run(&without(&record, place, 1))) {
+            (Some(effect), cause) if !effects.contains(&effect) => {
+                effects.push(effect.clone());
+                format!("{effect}, because {cause}")
+            }
+            (_, cause) => cause,
+        };
+        reasons.extend((!reasons.contains(&reason)).then_some(reason));
+    }
     reasons.extend(
         record.choices.get(MOST_EXPLAINED).map(|_| format!("and {} more", record.choices.len() - MOST_EXPLAINED)),
     );
-    Failure::new(trial.seed, fault.message, Some(reasons))
+    let chains = (!reasons.is_empty()).then(|| side_by_side(&failing, &run(&[]))).flatten();
+    Failure::new(trial.seed, fault.message, Some(reasons)).with_chains(chains)
+}
+
+/// The seed's record, or a warning if the program does not fail alike each time.
+fn replay(trial: &mut Trial<'_>, fault: &Fault, times: usize) -> Result<Record, String> {
+    let mut sort_runs = |chooser: fn(Chooser) -> Chooser| {
+        let runs = (0..times).map(|_| trial.run(chooser(Chooser::seeded(trial.seed, trial.settings))));
+        let (alike, others): (Vec<_>, Vec<_>) =
+            runs.partition(|(outcome, _)| outcome.as_ref().is_err_and(|it| it.sort == fault.sort));
+        [alike, others].map(|runs| Vec::from_iter(runs.into_iter().map(|(_, record)| record)))
+    };
+    let [mut alike, others] = sort_runs(Chooser::recording);
+    let failures = alike.len();
+    if let Some(record) = alike.pop().filter(|_| others.is_empty()) {
+        return Ok(record);
+    }
+    let [alike, others] = sort_runs(Chooser::watching_tasks);
+    let parting = alike.first().zip(others.first()).map(|(alike, other)| parting(alike, other) + "\n");
+    Err(format!(
+        "The seed did not fail in the same way twice, or not each time: it did in {failures} of {times} replays.\n{}\
+         The program depends on something that the simulator does not decide. The usual causes are:\n  \
+         - `select!`, which picks a branch at random: use `biased;` with tokio's, or `select_biased!`\n  \
+         - the order of a `HashMap` or `HashSet`: use a `BTreeMap`, or a fixed hasher\n  \
+         - `std::time` or random numbers: use `phaseloop::now` and `Simulator::random`\n  \
+         - a thread of your own, or a value that an earlier run has left",
+        parting.unwrap_or_default()
+    ))
 }
 
 struct Smallest<'a, 'b> {

@@ -67,13 +67,21 @@ impl World {
         from: Option<SocketAddr>,
         site: Site,
     ) -> io::Result<Key> {
-        let subject = self.chooser.cause("client", Some(site), "connection");
+        let from = match to {
+            Endpoint::Ip(to) => {
+                let from = or_loopback(from.unwrap_or((Ipv4Addr::UNSPECIFIED, 0).into()), or_loopback(to, to));
+                Some(if from.port() == 0 { self.network.free_address(from.ip())? } else { from })
+            }
+            _ => None,
+        };
+        let subject = match from {
+            Some(from) => self.chooser.cause("client", Some(site), format_args!("connection from {from} to {to}")),
+            None => self.chooser.cause("client", Some(site), format_args!("connection to {to}")),
+        };
         let is_refused = self.chooser.happens(Kind::Refusal, &subject);
-        let listener = match &to {
-            &Endpoint::Ip(to) => {
+        let listener = match (&to, from) {
+            (&Endpoint::Ip(to), Some(from)) => {
                 let to = or_loopback(to, to);
-                let from = or_loopback(from.unwrap_or((Ipv4Addr::UNSPECIFIED, 0).into()), to);
-                let from = if from.port() == 0 { self.network.free_address(from.ip())? } else { from };
                 let stream = Stream::new(
                     [as_seen_by(to, from), to].map(Endpoint::Ip),
                     Options::with_buffers(TCP_BUFFER),
@@ -83,7 +91,7 @@ impl World {
                 self.send(client, Segment::Connect { is_refused });
                 return Ok(client);
             }
-            Endpoint::Path(path) if !is_abstract(path)? => self.disk.tree().listener_at(path)?,
+            (Endpoint::Path(path), _) if !is_abstract(path)? => self.disk.tree().listener_at(path)?,
             _ => self.listener_named(&to),
         };
         let listener = listener.filter(|&key| !is_refused && self.listener(key).is_ok());
@@ -114,7 +122,11 @@ impl World {
     fn admit(&mut self, listener: Key, client: Key, [from, to]: [Endpoint; 2]) -> io::Result<()> {
         let (owner, Listener { options, site, .. }) = (self.objects[listener.slot()].owner, self.listener(listener)?);
         let (options, site) = (options.clone(), *site);
-        let subject = self.chooser.cause("server", Some(site), "accepted connection");
+        let subject = self.chooser.cause(
+            "server",
+            Some(site),
+            format_args!("server's end of the connection from {from} to {to}"),
+        );
         let server = self.add(owner, Body::Stream(Stream::new([to, from], options, subject)));
         self.join(client, server)?;
         self.listener(listener)?.waiting.push_back(server);

@@ -204,7 +204,8 @@ impl World {
     /// Only TCP takes time. What is written to a Unix socket is there at once.
     fn send_from(&mut self, key: Key, stream: &mut Stream, segment: Segment) {
         let route = stream.route();
-        let latency = route.map_or(0, |_| self.chooser.time(Kind::Latency, &stream.subject));
+        let bytes = if let Segment::Data { bytes, .. } = &segment { &bytes[..] } else { &[] };
+        let latency = route.map_or(0, |_| self.chooser.latency(&stream.subject, bytes));
         stream.sent_until = stream.sent_until.max(self.clock.after(latency));
         self.plan(stream.sent_until, Action::Packet(Packet { from: key, to: stream.peer, route, segment }));
     }

@@ -79,7 +79,7 @@ impl World {
         udp.take_refusal()?;
         let (subject, from, sent_until) = (udp.subject.clone(), or_loopback(udp.local, to), udp.sent_until);
         if !self.chooser.happens(Kind::Loss, &subject) {
-            let arrival = self.clock.after(self.chooser.time(Kind::Latency, &subject)).max(sent_until);
+            let arrival = self.clock.after(self.chooser.latency(&subject, data)).max(sent_until);
             self.udp(sender)?.sent_until = arrival;
             self.plan(arrival, Action::Datagram(Datagram { sender, from, to: or_loopback(to, to), data: data.into() }));
         }

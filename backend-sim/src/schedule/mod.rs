@@ -1,17 +1,21 @@
 //! All that a real machine leaves open is a choice here. A schedule is the choices that are not the plain one.
 
+mod chains;
 mod explain;
 mod random;
 
-pub(crate) use explain::explain;
+pub(crate) use chains::side_by_side;
+pub(crate) use explain::{explain, parting};
 pub(crate) use random::Generator;
 
 use crate::Settings;
 use phaseloop_scheduler::Site;
+use phaseloop_stacks::Frame;
 use random::Random;
 use rustc_hash::FxHashMap;
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Kind {
@@ -60,6 +64,8 @@ pub(crate) struct Choice {
     key: Key,
     value: u64,
     subject: Arc<Name>,
+    /// The start of what a delayed packet carries.
+    bytes: Vec<u8>,
 }
 
 /// Something that the program can see.
@@ -68,10 +74,23 @@ pub(crate) struct Moment {
     verb: &'static str,
 }
 
+/// A task goes on after a wait at some lines of the user's.
+pub(crate) struct Resumption {
+    task: Arc<Name>,
+    lines: Vec<Frame>,
+    time: Duration,
+    /// How many moments came before it.
+    after: usize,
+}
+
+/// How much of a packet a reason shows.
+const SHOWN_BYTES: usize = 40;
+
 #[derive(Default)]
 pub(crate) struct Record {
     pub(crate) choices: Vec<Choice>,
     moments: Vec<Moment>,
+    resumptions: Vec<Resumption>,
     subjects: FxHashMap<(&'static str, Option<Site>), u32>,
     questions: FxHashMap<(Identity, Kind), u32>,
 }
@@ -82,6 +101,7 @@ pub(crate) struct Chooser {
     random: Option<Random>,
     schedule: FxHashMap<Key, u64>,
     pub(crate) record: Option<Record>,
+    pub(crate) watches_tasks: bool,
     /// The priority of the event that is being handled, for the first thing that it causes.
     chain: Option<u8>,
 }
@@ -98,6 +118,11 @@ impl Chooser {
 
     pub(crate) fn recording(self) -> Self {
         Self { record: Some(Record::default()), ..self }
+    }
+
+    /// Also records where tasks wait, which is slow.
+    pub(crate) fn watching_tasks(self) -> Self {
+        Self { watches_tasks: true, ..self.recording() }
     }
 
     /// Something that takes time, and carries on the current chain.
@@ -119,6 +144,21 @@ impl Chooser {
         self.choose(kind, subject, u64::MAX)
     }
 
+    /// How long a packet with these bytes travels.
+    pub(crate) fn latency(&mut self, subject: &Subject, bytes: &[u8]) -> u64 {
+        let time = self.time(Kind::Latency, subject);
+        if let Some(choice) = self.record.as_mut().filter(|_| time > 0).and_then(|record| record.choices.last_mut()) {
+            choice.bytes = bytes[..bytes.len().min(SHOWN_BYTES + 1)].into();
+        }
+        time
+    }
+
+    pub(crate) fn note_resumption(&mut self, task: &Subject, lines: Vec<Frame>, time: Duration) {
+        if let Some((record, task)) = self.record.as_mut().zip(task.name.clone()).filter(|_| !lines.is_empty()) {
+            record.resumptions.push(Resumption { task, lines, time, after: record.moments.len() });
+        }
+    }
+
     pub(crate) fn happens(&mut self, kind: Kind, subject: &Subject) -> bool {
         self.choose(kind, subject, 2) == 1
     }
@@ -133,7 +173,7 @@ impl Chooser {
         let Some((record, name)) = self.record.as_mut().zip(subject.name.as_ref()) else { return drawn };
         let key = (name.identity, kind, count(record.questions.entry((name.identity, kind)).or_default()));
         let value = self.schedule.get(&key).map_or(drawn, |&value| value.min(end - 1));
-        record.choices.extend((value > 0).then(|| Choice { key, value, subject: name.clone() }));
+        record.choices.extend((value > 0).then(|| Choice { key, value, subject: name.clone(), bytes: Vec::new() }));
         value
     }
 

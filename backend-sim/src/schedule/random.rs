@@ -58,6 +58,8 @@ pub(super) struct Random {
     pause_odds: u64,
     steps: u64,
     has_paused: bool,
+    /// How many chances for a pause come before the long one, and how long that is.
+    slow_callback: Option<(u64, u64)>,
 }
 
 impl Random {
@@ -72,7 +74,11 @@ impl Random {
             _ => Strategy::Straggler { step: generator.below(length) },
         };
         let (cut_odds, pause_odds) = (generator.pick(&[0, 8, 2]), generator.pick(&[0, 16, 4]));
-        Self { generator, settings, strategy, cut_odds, pause_odds, steps: 0, has_paused: false }
+        let mut aside = Generator(seed.rotate_left(32) ^ 0x5107);
+        let longest = nanos(settings.longest_slow_callback) >> aside.below(5);
+        let slow_callback = aside.one_in(8).then(|| (aside.below(length), longest - aside.below(longest / 2)));
+        let slow_callback = slow_callback.filter(|_| settings.longest_slow_callback > settings.longest_pause);
+        Self { generator, settings, strategy, cut_odds, pause_odds, steps: 0, has_paused: false, slow_callback }
     }
 
     /// The priority of a new chain. 0 is the highest.
@@ -88,6 +94,10 @@ impl Random {
             Kind::Lag => return if generator.one_in(8) { self.delay(priority) } else { 0 },
             Kind::Order => return generator.below(end),
             Kind::Pause => {
+                if let Some((_, time)) = self.slow_callback.take_if(|(before, _)| *before == 0) {
+                    return time;
+                }
+                self.slow_callback.iter_mut().for_each(|(before, _)| *before -= 1);
                 let odds = if std::mem::replace(&mut self.has_paused, true) { self.pause_odds } else { 2 };
                 return if generator.one_in(odds) { generator.below(nanos(settings.longest_pause)) } else { 0 };
             }

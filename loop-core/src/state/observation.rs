@@ -83,6 +83,11 @@ impl Core {
         }
     }
 
+    /// The site of the user code that is running, if there is an observer to tell it to.
+    pub fn running_site(&self) -> Option<Site> {
+        self.observation.as_ref()?.running.get()
+    }
+
     /// The time, if ages are wanted.
     #[inline]
     pub fn birth_time(&self) -> Option<Instant> {

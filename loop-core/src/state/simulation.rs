@@ -1,8 +1,10 @@
 //! The loop's side of being simulated. A real backend is never called from here.
 
 use super::Core;
-use phaseloop_scheduler::Checkpoint;
+use phaseloop_scheduler::internal::Key;
+use phaseloop_scheduler::{Checkpoint, Site};
 use std::io;
+use std::task::Waker;
 
 impl Core {
     /// If the simulator says that the program has to end, the run stops and fails. No table may be borrowed.
@@ -11,6 +13,12 @@ impl Core {
         if self.is_simulated {
             self.pass_checkpoint(checkpoint);
         }
+    }
+
+    /// The waker that a simulator wants the next poll of a task to have, if any.
+    #[inline]
+    pub(crate) fn simulators_waker(&self, task: Key, site: Site, waker: &Waker) -> Option<Waker> {
+        self.is_simulated.then(|| self.scheduler().simulation()?.watch_task(task.to_bits(), site, waker))?
     }
 
     fn tell_simulator(&self, checkpoint: Checkpoint<'_>) -> io::Result<()> {

@@ -19,7 +19,6 @@ use std::{fmt, io};
 #[doc(alias = "spawn_local")]
 #[inline]
 #[track_caller]
-#[doc(alias("spawn_local"))]
 pub fn spawn<F: Future + 'static>(future: F) -> JoinHandle<F::Output> {
     let core = current::get("spawn");
     let key = core.add_task(Site::caller(), || Content::Unpolled(task_body::seed(future)));

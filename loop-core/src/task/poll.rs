@@ -130,7 +130,10 @@ impl Core {
     ) -> Result<Poll<()>, Box<Panic>> {
         let (waker, site, context) = self.prepare_poll(key);
         let _observed = self.observe(Activity::Task, site);
-        let polled = Panic::catch(site, || context.run(|| poll(&mut Context::from_waker(&waker.waker))));
+        let watching = self.simulators_waker(key, site, &waker.waker);
+        let mut cx = Context::from_waker(watching.as_ref().unwrap_or(&waker.waker));
+        let polled = Panic::catch(site, || context.run(|| poll(&mut cx)));
+        drop(watching);
         let budget = self.tasks.budget.take().unwrap_or_default();
         self.tasks.next_depth.set(0);
         match polled {
