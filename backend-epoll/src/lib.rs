@@ -25,13 +25,15 @@ struct Epoll {
     poll: Poll,
     doorbell: Waker,
     events: Events,
+    /// By token: whether no one else has the descriptor.
+    is_private: Vec<bool>,
 }
 
 impl Epoll {
     fn new() -> io::Result<Self> {
         let poll = Poll::new()?;
         let doorbell = Arc::new(Doorbell(mio::Waker::new(poll.registry(), DOORBELL)?)).into();
-        Ok(Self { poll, doorbell, events: Events::with_capacity(EVENTS_PER_TURN) })
+        Ok(Self { poll, doorbell, events: Events::with_capacity(EVENTS_PER_TURN), is_private: Vec::new() })
     }
 }
 
@@ -49,9 +51,23 @@ impl Poller for Epoll {
         self.poll.registry().register(&mut SourceFd(&fd.as_raw_fd()), Token(token as usize), interest)
     }
 
-    fn deregister(&mut self, fd: OwnedFd, _: u32) {
-        // Closing alone would leave the watch in place for as long as a duplicate is open.
-        _ = self.poll.registry().deregister(&mut SourceFd(&fd.as_raw_fd()));
+    fn register_connection(&mut self, fd: BorrowedFd<'_>, token: u32) -> io::Result<()> {
+        self.register(fd, token)?;
+        self.is_private.resize(self.is_private.len().max(token as usize + 1), false);
+        self.is_private[token as usize] = true;
+        Ok(())
+    }
+
+    fn share(&mut self, token: u32) {
+        self.is_private.get_mut(token as usize).into_iter().for_each(|is_private| *is_private = false);
+    }
+
+    fn deregister(&mut self, fd: OwnedFd, token: u32) {
+        // Closing alone leaves the watch in place for as long as a duplicate is open. The one that a fork has made can
+        // only cause an event that turns out to be wrong.
+        if !self.is_private.get_mut(token as usize).is_some_and(std::mem::take) {
+            _ = self.poll.registry().deregister(&mut SourceFd(&fd.as_raw_fd()));
+        }
     }
 
     fn wait_fd(&mut self) -> io::Result<OwnedFd> {

@@ -1,24 +1,24 @@
 //! A TCP connection on the ring.
 //!
 //! While its messages are small and are taken at once, the ring receives them, which saves a system call for each. Otherwise
-//! the ring only watches it, and its data stays with the kernel until the loop reads.
+//! it is in the epoll set, and its data stays with the kernel until the loop reads. The ring's own poll would not do: it calls
+//! all data urgent, so a short read would prove nothing.
 
 use crate::buffers::{BUFFER_SIZE, Filled};
-use crate::epoll_set::ready;
+use crate::epoll_set::EpollSet;
 use crate::ring::{Completion, Ring};
 use phaseloop_scheduler::Left;
 use phaseloop_unix::{Buffer, Ready};
 use rustix::event::epoll::EventFlags;
 use std::collections::VecDeque;
 use std::io;
-use std::os::fd::RawFd;
+use std::os::fd::{BorrowedFd, RawFd};
 
 /// After so many small messages in a row, the ring receives again.
 const SMALL_READS_TO_RETURN: u8 = 16;
 
 const RECEIVE: u64 = 1;
-const WATCH_INPUT: u64 = 2;
-const WATCH_ROOM: u64 = 3;
+const WATCH_ROOM: u64 = 2;
 
 pub(crate) struct Connection {
     fd: RawFd,
@@ -63,20 +63,28 @@ impl Connection {
         user_data & !3 == self.id
     }
 
-    pub(crate) fn start_input(&mut self, ring: &mut Ring) {
+    pub(crate) fn start_input(&mut self, ring: &mut Ring, set: &EpollSet) -> Option<Ready> {
         match (self.input, self.is_shared) {
-            (Input::NotYet, true) => self.watch_input(ring),
+            (Input::NotYet, true) => self.watch_input(set),
             (Input::NotYet, false) => {
                 self.input = Input::Receiving;
                 ring.receive(self.fd, self.id | RECEIVE);
             }
             _ => {}
         }
+        self.has_input().then(|| Ready::new(token_of(self.id) as u32).readable(true))
     }
 
-    fn watch_input(&mut self, ring: &mut Ring) {
+    fn fd(&self) -> BorrowedFd<'_> {
+        // SAFETY: the backend keeps it open until the connection has been closed.
+        unsafe { BorrowedFd::borrow_raw(self.fd) }
+    }
+
+    fn watch_input(&mut self, set: &EpollSet) {
         (self.input, self.small_reads) = (Input::Watching, 0);
-        ring.watch(self.fd, libc::POLLIN | libc::POLLPRI | libc::POLLRDHUP, self.id | WATCH_INPUT);
+        if let Err(error) = set.add_for_input(self.fd(), token_of(self.id) as u32) {
+            (self.input, self.end) = (Input::Ended, error.raw_os_error());
+        }
     }
 
     /// The poll is multishot because the ring takes a peer's half-close for readiness in every direction. It reports that
@@ -100,29 +108,27 @@ impl Connection {
     }
 
     /// Ends its requests, and says whether it had data that was not read.
-    pub(crate) fn close(mut self, ring: &mut Ring) -> bool {
+    pub(crate) fn close(mut self, ring: &mut Ring, set: &EpollSet) -> bool {
         self.stop_receiving(ring);
-        let watches = [(self.input == Input::Watching, WATCH_INPUT), (self.awaits_room, WATCH_ROOM)];
-        watches.into_iter().filter(|&(is_armed, _)| is_armed).for_each(|(_, kind)| ring.cancel(self.id | kind));
+        if self.input == Input::Watching {
+            set.remove(self.fd());
+        }
+        if self.awaits_room {
+            ring.cancel(self.id | WATCH_ROOM);
+        }
         self.held.map(|held| ring.buffers.give_back(held)).is_some() || self.spilled.is_some()
     }
 
     #[inline]
-    pub(crate) fn complete(&mut self, ring: &mut Ring, completion: Completion) -> Option<Ready> {
+    pub(crate) fn complete(&mut self, ring: &mut Ring, set: &EpollSet, completion: Completion) -> Option<Ready> {
         let (token, kind) = (token_of(self.id) as u32, completion.user_data & 3);
         if kind == RECEIVE {
-            return self.on_received(ring, completion).then(|| Ready::new(token).readable(true).only_data(true));
+            return self.on_received(ring, set, completion).then(|| Ready::new(token).readable(true).only_data(true));
         } else if completion.result == -libc::ECANCELED {
             return None;
         }
         // A poll that has failed is started again, and the loop finds out for itself how things are.
         let flags = u32::try_from(completion.result).map_or(EventFlags::ERR, EventFlags::from_bits_retain);
-        if kind == WATCH_INPUT {
-            if !completion.has_more && self.input == Input::Watching {
-                self.watch_input(ring);
-            }
-            return Some(ready(token, flags).writable(false));
-        }
         let has_room = flags.intersects(EventFlags::OUT | EventFlags::ERR | EventFlags::HUP);
         match (std::mem::take(&mut self.awaits_room), has_room, completion.has_more) {
             (true, true, true) => ring.cancel(self.id | WATCH_ROOM),
@@ -135,7 +141,12 @@ impl Connection {
 
     /// Returns whether the loop has to be told.
     #[inline]
-    fn on_received(&mut self, ring: &mut Ring, Completion { result, has_more, data, .. }: Completion) -> bool {
+    fn on_received(
+        &mut self,
+        ring: &mut Ring,
+        set: &EpollSet,
+        Completion { result, has_more, data, .. }: Completion,
+    ) -> bool {
         let had_input = self.has_input();
         match data {
             Some(data) if result > 0 && !had_input => self.held = Some(data),
@@ -147,7 +158,7 @@ impl Connection {
         }
         if !has_more {
             match -result {
-                ..0 | libc::ENOBUFS | libc::ECANCELED | libc::EINTR => self.watch_input(ring),
+                ..0 | libc::ENOBUFS | libc::ECANCELED | libc::EINTR => self.watch_input(set),
                 code => (self.input, self.end) = (Input::Ended, Some(code)),
             }
         }
@@ -172,6 +183,7 @@ impl Connection {
     pub(crate) fn read(
         &mut self,
         ring: &mut Ring,
+        set: &EpollSet,
         mut buffer: Buffer<'_>,
         read_directly: impl FnOnce(Buffer<'_>) -> io::Result<(usize, Left)>,
     ) -> io::Result<(usize, Left)> {
@@ -191,7 +203,7 @@ impl Connection {
         } else if let Some(code @ 1..) = self.end.take() {
             return Err(io::Error::from_raw_os_error(code));
         } else {
-            return self.read_from_kernel(ring, buffer, read_directly);
+            return self.read_from_kernel(ring, set, buffer, read_directly);
         };
         let is_on_its_way = matches!(self.input, Input::Receiving | Input::Stopping);
         Ok((count, if is_on_its_way && !self.has_input() { Left::Nothing } else { Left::MaybeMore }))
@@ -200,6 +212,7 @@ impl Connection {
     fn read_from_kernel(
         &mut self,
         ring: &mut Ring,
+        set: &EpollSet,
         buffer: Buffer<'_>,
         read_directly: impl FnOnce(Buffer<'_>) -> io::Result<(usize, Left)>,
     ) -> io::Result<(usize, Left)> {
@@ -207,9 +220,9 @@ impl Connection {
         let is_small = count < BUFFER_SIZE && left == Left::Nothing && self.input == Input::Watching && !self.is_shared;
         self.small_reads = if is_small { self.small_reads + 1 } else { 0 };
         if self.small_reads == SMALL_READS_TO_RETURN {
-            ring.cancel(self.id | WATCH_INPUT);
+            set.remove(self.fd());
             self.input = Input::NotYet;
-            self.start_input(ring);
+            _ = self.start_input(ring, set);
         }
         Ok((count, left))
     }

@@ -11,6 +11,7 @@ use std::task::Wake;
 use std::time::Duration;
 
 const EVENTS_PER_TURN: usize = 1024;
+const INPUT: EventFlags = EventFlags::IN.union(EventFlags::PRI).union(EventFlags::RDHUP).union(EventFlags::ET);
 const DOORBELL: u64 = u64::MAX;
 
 pub(crate) struct EpollSet {
@@ -30,8 +31,15 @@ impl EpollSet {
     }
 
     pub(crate) fn add(&self, fd: BorrowedFd<'_>, token: u32) -> io::Result<()> {
-        let wanted = EventFlags::IN | EventFlags::OUT | EventFlags::PRI | EventFlags::RDHUP | EventFlags::ET;
-        Ok(epoll::add(&self.fd, fd, EventData::new_u64(token.into()), wanted)?)
+        Ok(epoll::add(&self.fd, fd, EventData::new_u64(token.into()), INPUT | EventFlags::OUT)?)
+    }
+
+    pub(crate) fn add_for_input(&self, fd: BorrowedFd<'_>, token: u32) -> io::Result<()> {
+        Ok(epoll::add(&self.fd, fd, EventData::new_u64(token.into()), INPUT)?)
+    }
+
+    pub(crate) fn remove(&self, fd: BorrowedFd<'_>) {
+        _ = epoll::delete(&self.fd, fd);
     }
 
     pub(crate) fn wait(&mut self, timeout: Option<Duration>, report: impl FnMut(Ready)) -> io::Result<()> {
@@ -47,9 +55,8 @@ impl EpollSet {
     }
 }
 
-/// The ring's polls give the same bits as epoll.
 #[inline]
-pub(crate) fn ready(token: u32, flags: EventFlags) -> Ready {
+fn ready(token: u32, flags: EventFlags) -> Ready {
     // A read also stops short at urgent data.
     let (broken, more_than_data) = (EventFlags::ERR | EventFlags::HUP, EventFlags::RDHUP | EventFlags::PRI);
     Ready::new(token)

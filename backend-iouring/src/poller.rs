@@ -5,7 +5,6 @@ use crate::epoll_set::{EpollSet, new_eventfd};
 use crate::ring::{Ring, RingSizes};
 use phaseloop_scheduler::Left;
 use phaseloop_unix::{Buffer, Poller, Ready};
-use rustix::event::epoll;
 use std::io;
 use std::mem::ManuallyDrop;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
@@ -20,7 +19,6 @@ pub(crate) struct RingPoller {
     set: EpollSet,
     /// By token.
     connections: Vec<Option<Connection>>,
-    open_connections: usize,
     generation: u32,
     /// Those that receive from the next wait on. Until then, their input may still be handed to someone else.
     starting: Vec<u32>,
@@ -34,8 +32,7 @@ impl RingPoller {
     pub(crate) fn new(sizes: RingSizes, must_be_faultless: bool) -> io::Result<Self> {
         let (set, ring) = (EpollSet::new()?, ManuallyDrop::new(Ring::new(sizes)?));
         let (connections, starting, unreported, closing) = Default::default();
-        let mut poller =
-            Self { ring, set, connections, open_connections: 0, generation: 0, starting, unreported, closing };
+        let mut poller = Self { ring, set, connections, generation: 0, starting, unreported, closing };
         if let Some(flaw) = poller.ring.flaw().filter(|_| must_be_faultless) {
             return Err(io::Error::new(io::ErrorKind::Unsupported, flaw));
         }
@@ -77,7 +74,7 @@ impl RingPoller {
                     _ = (!completion.has_more).then(|| self.watch_set());
                 }
                 Some(Some(connection)) if connection.has_made(completion.user_data) => {
-                    connection.complete(&mut self.ring, completion).into_iter().for_each(&mut report);
+                    connection.complete(&mut self.ring, &self.set, completion).into_iter().for_each(&mut report);
                 }
                 _ => completion.data.into_iter().for_each(|data| self.ring.buffers.give_back(data)),
             }
@@ -106,7 +103,7 @@ impl Poller for RingPoller {
     }
 
     fn register_connection(&mut self, fd: BorrowedFd<'_>, token: u32) -> io::Result<()> {
-        (self.generation, self.open_connections) = (self.generation.wrapping_add(1), self.open_connections + 1);
+        self.generation = self.generation.wrapping_add(1);
         self.connections.resize_with(self.connections.len().max(token as usize + 1), || None);
         self.connections[token as usize] = Some(Connection::new(fd.as_raw_fd(), token, self.generation));
         Ok(())
@@ -114,12 +111,10 @@ impl Poller for RingPoller {
 
     fn deregister(&mut self, fd: OwnedFd, token: u32) {
         let Some(connection) = self.connections.get_mut(token as usize).and_then(Option::take) else {
-            _ = epoll::delete(&self.set.fd, &fd);
-            return;
+            return self.set.remove(fd.as_fd());
         };
-        self.open_connections -= 1;
         self.starting.retain(|&other| other != token);
-        if connection.close(&mut self.ring) {
+        if connection.close(&mut self.ring, &self.set) {
             // As the kernel does when a socket is closed with input unread.
             _ = rustix::net::sockopt::set_socket_linger(&fd, Some(Duration::ZERO));
         }
@@ -134,15 +129,16 @@ impl Poller for RingPoller {
     fn wait(&mut self, mut timeout: Option<Duration>, mut report: impl FnMut(Ready)) -> io::Result<()> {
         if !self.starting.is_empty() {
             for token in self.starting.drain(..) {
-                self.connections[token as usize].iter_mut().for_each(|it| it.start_input(&mut self.ring));
+                let connection = self.connections[token as usize].as_mut();
+                self.unreported.extend(connection.and_then(|it| it.start_input(&mut self.ring, &self.set)));
             }
         }
         if !self.unreported.is_empty() || self.set.is_ready {
             self.unreported.drain(..).for_each(&mut report);
             timeout = Some(Duration::ZERO);
         }
-        // With nothing of its own to wait for, the ring would only add a system call.
-        if self.open_connections == 0 && timeout != Some(Duration::ZERO) && self.closing.is_empty() {
+        // With only the set to wait for, the ring would only add a system call.
+        if self.ring.has_only_one_request() && timeout != Some(Duration::ZERO) && self.closing.is_empty() {
             return self.set.wait(timeout, report);
         }
         let entered = self.enter(timeout);
@@ -201,7 +197,7 @@ impl Poller for RingPoller {
             }
         }
         match self.connections.get_mut(token as usize) {
-            Some(Some(connection)) => connection.read(&mut self.ring, buffer, read),
+            Some(Some(connection)) => connection.read(&mut self.ring, &self.set, buffer, read),
             _ => read(buffer),
         }
     }
@@ -211,7 +207,10 @@ impl Drop for RingPoller {
     fn drop(&mut self) {
         // SAFETY: it is not used again.
         let mut ring = unsafe { ManuallyDrop::take(&mut self.ring) };
-        self.connections.drain(..).flatten().for_each(|connection| _ = connection.close(&mut ring));
+        // After a fork, the set is still the parent's.
+        if ring.is_ours() {
+            self.connections.drain(..).flatten().for_each(|connection| _ = connection.close(&mut ring, &self.set));
+        }
         ring.retire();
     }
 }

@@ -121,6 +121,16 @@ impl Ring {
     }
 
     #[inline]
+    pub(crate) fn has_only_one_request(&self) -> bool {
+        self.armed == 1 && !self.has_unsubmitted()
+    }
+
+    /// Whether this process has made it, and has not inherited it.
+    pub(crate) fn is_ours(&self) -> bool {
+        self.process.is_current()
+    }
+
+    #[inline]
     pub(crate) fn has_work(&self) -> bool {
         self.has_unsubmitted() || self.queues.has_deferred_work()
     }

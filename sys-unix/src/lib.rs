@@ -10,6 +10,8 @@ mod adopt;
 #[cfg(target_os = "linux")]
 mod cached;
 mod child;
+#[cfg(target_os = "linux")]
+mod datagrams;
 mod disks;
 mod files;
 mod fork;
@@ -42,7 +44,7 @@ fn invalid(message: impl Into<String>) -> io::Error {
 
 /// Makes a call again for as long as a signal interrupts it.
 #[doc(hidden)]
-#[inline]
+#[inline(always)]
 pub fn uninterrupted<T, E: Into<io::Error>>(mut call: impl FnMut() -> Result<T, E>) -> io::Result<T> {
     loop {
         match call().map_err(Into::into) {

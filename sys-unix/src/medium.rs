@@ -80,7 +80,7 @@ impl Medium {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read(self, fd: BorrowedFd<'_>, mut buffer: Buffer<'_>) -> io::Result<usize> {
         let Self::Other { may_block, is_terminal } = self else {
             return uninterrupted(|| match &mut buffer {
@@ -105,7 +105,7 @@ impl Medium {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write(self, fd: BorrowedFd<'_>, data: &[IoSlice<'_>]) -> io::Result<usize> {
         let Self::Other { may_block, is_terminal } = self else { return socket::write(SockRef::from(&fd), data) };
         let first = data.first().map_or(&[][..], |first| first);

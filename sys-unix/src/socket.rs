@@ -153,15 +153,23 @@ fn is_about_one_connection(error: &io::Error) -> bool {
     matches!(error.raw_os_error(), Some(libc::ECONNABORTED | libc::ECONNRESET | libc::EPROTO | libc::EINTR))
 }
 
+/// This and rustix's call are made in line. After a system call, the processor mispredicts each return.
+#[inline(always)]
 pub(crate) fn write(socket: SockRef<'_>, data: &[IoSlice<'_>]) -> io::Result<usize> {
-    // rustix makes the call in line, which saves a return that the kernel has made unpredictable.
-    let send = |data: &[u8]| uninterrupted(|| send(&*socket, data, SendFlags::from_bits_retain(SEND_FLAGS as u32)));
+    if let [one] = data { send_one(&socket, one) } else { write_many(&socket, data) }
+}
+
+#[inline(always)]
+fn send_one(socket: &Socket, data: &[u8]) -> io::Result<usize> {
+    uninterrupted(|| send(socket, data, SendFlags::from_bits_retain(SEND_FLAGS as u32)))
+}
+
+fn write_many(socket: &Socket, data: &[IoSlice<'_>]) -> io::Result<usize> {
     match data {
-        [one] => send(one),
         many if many.iter().map(|slice| slice.len()).sum::<usize>() <= GATHER_UP_TO => {
             let mut gathered = [0; GATHER_UP_TO];
             let len = (&mut gathered[..]).write_vectored(many)?;
-            send(&gathered[..len])
+            send_one(socket, &gathered[..len])
         }
         many => uninterrupted(|| socket.send_vectored_with_flags(&many[..many.len().min(MOST_SLICES)], SEND_FLAGS)),
     }

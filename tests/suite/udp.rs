@@ -215,3 +215,29 @@ fn ipv6_datagrams_name_their_sender(rig: &Rig) {
         assert_eq!(socket.recv_from().await.unwrap(), (b"six".to_vec(), peer.local_addr().unwrap()));
     });
 }
+
+#[apply(every_backend)]
+fn bursts_on_two_sockets_stay_whole_and_in_order_however_they_are_taken(rig: &Rig) {
+    rig.block_on(async {
+        let [sender, first, second] = [(); 3].map(|()| UdpSocket::bind("127.0.0.1:0").unwrap());
+        let datagram = |number: usize| phaseloop_tests::pattern(if number == 7 { 60_000 } else { number });
+        for number in 0..40 {
+            for to in [&first, &second] {
+                sender.send_to(&datagram(number), to.local_addr().unwrap()).await.unwrap();
+            }
+        }
+        let expect = async |socket: &UdpSocket, numbers: std::ops::Range<usize>| {
+            for number in numbers {
+                assert!(
+                    socket.recv_from().await.unwrap() == (datagram(number), sender.local_addr().unwrap()),
+                    "{number}"
+                );
+            }
+        };
+        for (socket, numbers) in [(&first, 0..5), (&second, 0..9), (&first, 5..30)] {
+            expect(socket, numbers).await;
+        }
+        first.close();
+        expect(&second, 9..40).await;
+    });
+}

@@ -10,8 +10,8 @@ const SHORTEST: Duration = Duration::from_micros(5);
 const LONGEST: Duration = Duration::from_micros(50);
 
 /// How long a sleeping thread takes to wake on this machine, in nanoseconds. It is a few microseconds on bare metal, and
-/// tens of them in some virtual machines.
-static WAKE_UP: AtomicU64 = AtomicU64::new(LONGEST.as_nanos() as u64 / 2);
+/// tens of them in some virtual machines. It starts low, since spins that always succeed would never correct it.
+static WAKE_UP: AtomicU64 = AtomicU64::new(SHORTEST.as_nanos() as u64);
 
 pub(crate) fn note_wake_up(took: Duration) {
     WAKE_UP.store((WAKE_UP.load(Relaxed) * 7 + took.min(LONGEST).as_nanos() as u64) / 8, Relaxed);

@@ -19,10 +19,12 @@ impl<P: Poller> Descriptors for Handles<P> {
             self.report_later(io, READABLE);
             return Ok(io);
         };
-        match (role == Role::Pipe).then(|| adopt::reopen_terminal(fd.as_fd())).flatten() {
+        let io = match (role == Role::Pipe).then(|| adopt::reopen_terminal(fd.as_fd())).flatten() {
             Some(own) => self.add(own, medium::Medium::OWN_TERMINAL, None),
             None => self.add(fd, medium, None),
-        }
+        }?;
+        self.polled(io)?.is_shared = true;
+        Ok(io)
     }
 
     fn adopt_file(&mut self, fd: OwnedFd) -> io::Result<Arc<dyn OpenFile>> {
@@ -31,7 +33,7 @@ impl<P: Poller> Descriptors for Handles<P> {
     }
 
     fn duplicate(&mut self, io: IoId) -> io::Result<OwnedFd> {
-        self.polled(io).into_iter().for_each(|polled| polled.medium.share());
+        self.polled(io).into_iter().for_each(|polled| (polled.is_shared = true, polled.medium.share()).1);
         self.poller.share(io.slot());
         self.fd(io)?.try_clone_to_owned()
     }

@@ -97,6 +97,14 @@ impl<P: Poller> Sockets for Backend<P> {
         })
     }
 
+    #[cfg(target_os = "linux")]
+    fn receive_from(&mut self, io: IoId, chunk: &mut Vec<u8>) -> io::Result<SocketAddr> {
+        use super::table::{Entry, bad_id};
+        let Some(Entry::Polled(socket)) = self.handles.table.get(io.0) else { return Err(bad_id()) };
+        self.handles.datagrams.receive(io, std::os::fd::AsFd::as_fd(&socket.fd), !socket.is_shared, chunk)
+    }
+
+    #[cfg(not(target_os = "linux"))]
     fn receive_from(&mut self, io: IoId, chunk: &mut Vec<u8>) -> io::Result<SocketAddr> {
         socket::receive_from(self.handles.fd(io)?, chunk)
     }

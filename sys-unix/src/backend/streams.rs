@@ -11,7 +11,7 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::sync::Arc;
 
 impl<P: Poller> Backend<P> {
-    #[inline]
+    #[inline(always)]
     fn read_into(&mut self, io: IoId, buffer: Buffer<'_>) -> io::Result<(usize, Left)> {
         match self.handles.table.get_mut(io.0).ok_or_else(bad_id)? {
             Entry::File(stream) => stream.read(&mut self.offload, io, buffer),

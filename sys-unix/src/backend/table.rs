@@ -23,6 +23,8 @@ pub(super) struct Handles<P> {
     /// What became known after the batch was fixed.
     next_batch: Vec<Event>,
     pub(super) process: Process,
+    #[cfg(target_os = "linux")]
+    pub(super) datagrams: crate::datagrams::Batch,
 }
 
 pub(super) enum Entry {
@@ -39,6 +41,9 @@ pub(super) struct Polled {
     /// See [`Ready::only_data`].
     pub(super) only_data: bool,
     pub(super) was_readable: bool,
+    /// Whether someone else may have the descriptor too.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux reads ahead"))]
+    pub(super) is_shared: bool,
 }
 
 /// What a few descriptors stand for.
@@ -60,7 +65,15 @@ pub(super) fn bad_id() -> io::Error {
 impl<P: Poller> Handles<P> {
     pub(super) fn new(poller: P) -> Self {
         let (table, batch, next_batch) = Default::default();
-        Self { poller, table, batch, next_batch, process: Process::current() }
+        Self {
+            poller,
+            table,
+            batch,
+            next_batch,
+            process: Process::current(),
+            #[cfg(target_os = "linux")]
+            datagrams: Default::default(),
+        }
     }
 
     pub(super) fn add(&mut self, fd: impl Into<OwnedFd>, medium: Medium, purpose: Option<Purpose>) -> io::Result<IoId> {
@@ -78,11 +91,20 @@ impl<P: Poller> Handles<P> {
     fn insert(&mut self, fd: OwnedFd, medium: Medium, purpose: Option<Purpose>) -> IoId {
         // Other media stop a read short at the end of a line or of a message.
         let (purpose, only_data) = (purpose.map(Box::new), medium == Medium::Tcp);
-        IoId(self.table.insert(Entry::Polled(Polled { purpose, fd, medium, only_data, was_readable: false })))
+        IoId(self.table.insert(Entry::Polled(Polled {
+            purpose,
+            fd,
+            medium,
+            only_data,
+            was_readable: false,
+            is_shared: false,
+        })))
     }
 
     /// Closes a descriptor. A file is given back, since closing one may block.
     pub(super) fn remove(&mut self, io: IoId) -> Option<Box<FileStream>> {
+        #[cfg(target_os = "linux")]
+        self.datagrams.forget(io);
         match self.table.remove(io.0)? {
             Entry::File(stream) => return Some(stream).filter(|_| self.process.is_current()),
             Entry::Polled(Polled { purpose, fd, .. }) if self.process.is_current() => {
