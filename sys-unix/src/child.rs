@@ -68,6 +68,8 @@ pub(crate) fn kill_group(id: u32, signal: Signal) -> io::Result<bool> {
     let id = i32::try_from(id).ok().filter(|&id| id > 1).ok_or_else(|| invalid("that is not the id of a group"))?;
     match nix::sys::signal::killpg(nix::unistd::Pid::from_raw(id), signals::native(signal)?) {
         Err(nix::errno::Errno::ESRCH) => Ok(false),
+        // macOS says this of a group that has only zombies.
+        Err(nix::errno::Errno::EPERM) if cfg!(target_vendor = "apple") => Ok(false),
         sent => Ok(sent.map(|()| true)?),
     }
 }

@@ -69,6 +69,8 @@ fn native_address(endpoint: &Endpoint) -> io::Result<SockAddr> {
 pub(crate) fn connection_result(socket: SockRef<'_>) -> io::Result<()> {
     match (socket.peer_addr(), socket.take_error()?) {
         (_, Some(error)) => Err(error),
+        // The BSDs forget a peer that has closed, and kqueue reports no connect before it has ended.
+        _ if cfg!(not(target_os = "linux")) => Ok(()),
         (Err(error), None) if error.kind() == io::ErrorKind::NotConnected => Err(io::ErrorKind::WouldBlock.into()),
         (peer, None) => peer.map(drop),
     }
@@ -88,6 +90,11 @@ pub(crate) fn bind_udp(address: SocketAddr, options: &BindOptions) -> io::Result
 fn bind(address: &SockAddr, kind: Type, options: &BindOptions) -> io::Result<Socket> {
     let socket = open(address.domain(), kind)?;
     socket.set_reuse_address(options.reuse_address.unwrap_or(kind == Type::STREAM))?;
+    // There, two UDP sockets share a wildcard address only with both options, so libuv sets both.
+    #[cfg(target_vendor = "apple")]
+    if kind == Type::DGRAM && options.reuse_address == Some(true) {
+        socket.set_reuse_port(true)?;
+    }
     if options.reuse_port {
         #[cfg(target_os = "freebsd")]
         socket.set_reuse_port_lb(true)?;
@@ -201,8 +208,8 @@ pub(crate) fn disconnect(socket: SockRef<'_>) -> io::Result<()> {
     let address = |socket: &Socket| socket.local_addr().map(|address| address.as_socket());
     let before = address(&socket)?;
     match rustix::net::connect_unspec(&*socket) {
-        // The BSDs say this, and disconnect all the same.
-        Ok(()) | Err(rustix::io::Errno::AFNOSUPPORT) => {}
+        // The BSDs and macOS say these, and disconnect all the same.
+        Ok(()) | Err(rustix::io::Errno::AFNOSUPPORT | rustix::io::Errno::INVAL) => {}
         Err(error) => return Err(error.into()),
     }
     // Linux takes back a port that it picked itself.
