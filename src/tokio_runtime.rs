@@ -3,14 +3,11 @@
 //! The loop sleeps inside tokio, which watches the loop's backend as one more descriptor. So a task of either runtime can use
 //! the handles of both, and nothing crosses a thread.
 
-use phaseloop_core::internal::{Guest, try_current};
+use phaseloop_core::internal::{Guest, current_host};
 use phaseloop_scheduler::{PhaseScheduler, Wait};
 use std::cell::RefCell;
-use std::future::poll_fn;
 use std::io;
-use std::pin::pin;
 use std::sync::Arc;
-use std::task::Poll;
 use tokio::net::unix::pipe::Receiver;
 use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::sync::Notify;
@@ -18,8 +15,8 @@ use tokio::sync::Notify;
 pub(crate) struct Tokio {
     /// It is no pipe, and is never read: tokio has no other safe way to watch a descriptor. A simulator has none.
     backend: Option<Receiver>,
-    /// Told when tokio is about to sleep although the loop has work.
-    loop_has_work: Arc<Notify>,
+    /// In a simulation, told when tokio is about to sleep.
+    is_idle: Arc<Notify>,
     handle: Handle,
     /// `None` once it has been shut down.
     runtime: RefCell<Option<Runtime>>,
@@ -28,39 +25,28 @@ pub(crate) struct Tokio {
 impl Tokio {
     pub(crate) fn start(scheduler: &mut dyn PhaseScheduler) -> io::Result<Box<dyn Guest>> {
         let wait_fd = scheduler.simulation().is_none().then(|| scheduler.wait_fd()).transpose()?;
-        let loop_has_work = Arc::new(Notify::new());
-        let refusal = loop_has_work.clone();
+        let is_idle = Arc::new(Notify::new());
+        let simulation = wait_fd.is_none().then(|| is_idle.clone());
         let runtime = Builder::new_current_thread()
             .enable_all()
-            .on_thread_park(move || {
-                if !try_current().is_some_and(|core| core.let_guest_sleep()) {
-                    refusal.notify_one();
-                }
+            .on_thread_park(move || match &simulation {
+                Some(is_idle) => is_idle.notify_one(),
+                None => current_host().into_iter().for_each(|core| core.note_guest_asleep()),
             })
-            .on_thread_unpark(|| try_current().into_iter().for_each(|core| core.note_guest_awake()))
+            .on_thread_unpark(|| current_host().into_iter().for_each(|core| core.note_guest_awake()))
             .build()?;
         let (handle, entered) = (runtime.handle().clone(), runtime.enter());
         let backend = wait_fd.map(Receiver::from_owned_fd_unchecked).transpose()?;
         drop(entered);
-        Ok(Box::new(Self { backend, loop_has_work, handle, runtime: Some(runtime).into() }))
+        Ok(Box::new(Self { backend, is_idle, handle, runtime: Some(runtime).into() }))
     }
 
-    /// Says whether tokio has looked at its own sockets and timers meanwhile.
-    async fn sleep(&self, wait: Wait) -> bool {
-        let mut refused = pin!(self.loop_has_work.notified());
-        let mut limit = pin!(wait.timeout().map(tokio::time::sleep));
-        poll_fn(|cx| {
-            if let Some(backend) = self.backend.as_ref().filter(|backend| backend.poll_read_ready(cx).is_ready()) {
-                // This makes tokio wait for the next edge.
-                _ = backend.try_io(|| Err::<(), _>(io::ErrorKind::WouldBlock.into()));
-                return Poll::Ready(true);
-            }
-            match limit.as_mut().as_pin_mut().map(|limit| limit.poll(cx)) {
-                Some(Poll::Ready(())) => Poll::Ready(true),
-                _ => refused.as_mut().poll(cx).map(|()| false),
-            }
-        })
-        .await
+    /// Ends when the loop has an event or, in a simulation, when tokio has no work.
+    async fn loop_is_due(&self) {
+        let Some(backend) = &self.backend else { return self.is_idle.notified().await };
+        _ = backend.readable().await;
+        // This makes tokio wait for the next edge.
+        _ = backend.try_io(|| Err::<(), _>(io::ErrorKind::WouldBlock.into()));
     }
 }
 
@@ -77,9 +63,11 @@ impl Guest for Tokio {
     fn run(&self, wait: Wait) {
         let Some(runtime) = &*self.runtime.borrow() else { return };
         runtime.block_on(async {
-            if wait == Wait::No || !self.sleep(wait).await && self.backend.is_some() {
+            match wait {
                 // This runs tokio's tasks and looks for its events, without sleeping.
-                tokio::task::yield_now().await;
+                Wait::No => tokio::task::yield_now().await,
+                Wait::For(limit) => _ = tokio::time::timeout(limit, self.loop_is_due()).await,
+                Wait::Forever => self.loop_is_due().await,
             }
         });
     }

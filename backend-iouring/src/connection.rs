@@ -107,7 +107,7 @@ impl Connection {
         self.stop_receiving(ring);
     }
 
-    /// Ends its requests, and says whether it had data that was not read.
+    /// Ends its requests, and says whether closing has to reset it, as it does with data unread and no other owner.
     pub(crate) fn close(mut self, ring: &mut Ring, set: &EpollSet) -> bool {
         self.stop_receiving(ring);
         if self.input == Input::Watching {
@@ -116,7 +116,8 @@ impl Connection {
         if self.awaits_room {
             ring.cancel(self.id | WATCH_ROOM);
         }
-        self.held.map(|held| ring.buffers.give_back(held)).is_some() || self.spilled.is_some()
+        let has_unread = self.held.map(|held| ring.buffers.give_back(held)).is_some() || self.spilled.is_some();
+        has_unread && !self.is_shared
     }
 
     #[inline]

@@ -162,7 +162,7 @@ impl Poller for RingPoller {
     fn prepare_wait(&mut self, mut report: impl FnMut(Ready)) -> io::Result<bool> {
         self.wait(Some(Duration::ZERO), &mut report)?;
         // This fails if it is clear already.
-        _ = rustix::io::read(self.wait_fd()?, &mut [0; 8]);
+        _ = self.set.doorbell.foreign.get().map(|signal| rustix::io::read(signal, &mut [0; 8]));
         // A completion that came before that has left no signal.
         self.reap(report);
         Ok(!self.ring.has_work() && !self.set.is_ready)

@@ -33,7 +33,7 @@ pub enum Report {
     Alive(Thread, Holders),
     /// The metrics of a thread's loop as it is dropped, from `PHASELOOP_METRICS`.
     Metrics(Thread, Box<Metrics>),
-    /// The stack of a thread cannot be read, for this reason. It comes once, and later reports have no stacks.
+    /// The stack of a thread cannot be read, for this reason. It comes only the first time.
     NoStacks(Thread, String),
 }
 
@@ -142,7 +142,7 @@ impl fmt::Display for Report {
                 write!(f, "for {} in all and {} at most", Millis(*total), Millis(longest.duration))
             }
             Self::Alive(_, holders) => write!(f, "the loop is held by:\n{holders}"),
-            Self::NoStacks(_, reason) => write!(f, "reports have no stacks: {reason}"),
+            Self::NoStacks(_, reason) => write!(f, "cannot read the stack of a blocked thread: {reason}"),
             Self::Metrics(_, metrics) => write!(f, "metrics\n{metrics}"),
         }
     }

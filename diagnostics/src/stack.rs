@@ -79,8 +79,8 @@ impl fmt::Display for Stack {
 /// Names the crates of some frames, unless they are only the plumbing that every call has.
 fn fold(f: &mut fmt::Formatter<'_>, frames: &[Frame]) -> fmt::Result {
     let mut libraries = Vec::new();
-    for library in frames.iter().filter_map(Frame::library) {
-        if !libraries.contains(&library) && !["core", "alloc", "std", "phaseloop"].contains(&library) {
+    for library in frames.iter().filter_map(Frame::library).map(|name| name.replace('_', "-")) {
+        if !libraries.contains(&library) && !["core", "alloc", "std", "phaseloop"].contains(&&*library) {
             libraries.push(library);
         }
     }

@@ -35,6 +35,7 @@ impl Watchdog {
             inspector,
             threshold: settings.threshold,
             teller,
+            has_said_why_not: false,
             sampler: (settings.threshold.is_some() && !settings.skips_stacks).then(Sampler::of_this_thread),
             thread: thread::current(),
             callback: None,
@@ -71,7 +72,7 @@ struct Watch {
     inspector: Inspector,
     threshold: Option<Duration>,
     teller: Sender<News>,
-    /// An error until that has been reported.
+    has_said_why_not: bool,
     sampler: Option<io::Result<Sampler>>,
     thread: Thread,
     /// What the last sample found.
@@ -129,16 +130,17 @@ impl Watch {
         let Some(callback) = self.callback.as_mut().filter(|callback| callback.began.elapsed() >= threshold / 2) else {
             return;
         };
-        let sampled = match self.sampler.take() {
+        let sampled = match &mut self.sampler {
             None => return,
-            Some(sampler) => {
-                sampler.and_then(|mut sampler| sampler.sample().inspect(|_| self.sampler = Some(Ok(sampler))))
-            }
+            Some(Ok(sampler)) => sampler.sample().map_err(|error| error.to_string()),
+            Some(Err(error)) => Err(error.to_string()),
         };
         match sampled {
             Ok(Some(stack)) if self.pulse.sample().beat == beat => callback.add_stack(stack),
-            Ok(_) => {}
-            Err(error) => _ = self.teller.send(News::Other(Report::NoStacks(self.thread.clone(), error.to_string()))),
+            Err(reason) if !std::mem::replace(&mut self.has_said_why_not, true) => {
+                _ = self.teller.send(News::Other(Report::NoStacks(self.thread.clone(), reason)));
+            }
+            _ => {}
         }
     }
 

@@ -12,8 +12,8 @@ pub trait Guest {
     /// Calls `f` where the runtime's own functions find it.
     fn enter(&self, f: &mut dyn FnMut());
 
-    /// Runs its tasks until the loop's backend has an event, or for as long as `wait` allows. It asks
-    /// [`Core::let_guest_sleep`](crate::state::Core::let_guest_sleep) before each sleep, and returns if it may not.
+    /// Runs its tasks until the loop's backend has an event, or for as long as `wait` allows. A use of the loop by one of
+    /// those tasks makes an event. In a simulation it returns in place of sleeping.
     fn run(&self, wait: Wait);
 
     /// Drops its tasks.

@@ -75,7 +75,7 @@ pub mod internal {
     pub use crate::request::outcome::{Outcome, push_pruning};
     pub use crate::request::{Settler, Steps};
     pub use crate::run::event_loop::EventLoop;
-    pub use crate::state::current::{LoopId, Scope, get as current, try_get as try_current};
+    pub use crate::state::current::{LoopId, Scope, get as current, host as current_host, try_get as try_current};
     pub use crate::state::operations::WorkKind;
     pub use crate::state::resources::{Resource, Visit};
     pub use crate::state::{Core, Extension};

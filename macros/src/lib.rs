@@ -78,8 +78,9 @@ fn wrap(mut function: ItemFn, options: &Options, role: Role) -> syn::Result<Item
     let (body, span) = (&function.block, signature.ident.span());
     let tokio_runtime = options.tokio_runtime.then(|| quote!(.tokio_runtime()));
     let run: syn::Block = parse_quote_spanned! {span=> {
+        let future = async #body;
         let outcome: ::std::io::Result<#output> =
-            ::phaseloop::Builder::new() #tokio_runtime .build().and_then(|event_loop| event_loop.block_on(async #body));
+            ::phaseloop::Builder::new() #tokio_runtime .build().and_then(|event_loop| event_loop.block_on(future));
         outcome.unwrap_or_else(|error| ::std::panic!("{}", error))
     }};
     *function.block = run;

@@ -49,7 +49,8 @@ pub fn serve<S: Servable<Kind>, Kind>(listener: TcpListener, service: S) -> Serv
 /// A server that has not started. Awaiting it fails only if its listener is closed through another handle.
 ///
 /// Cancelling the wait closes the listener and all connections at once. A connection that has been upgraded, as for a
-/// WebSocket, belongs to its handler: the server neither closes it nor waits for it.
+/// WebSocket, belongs to its handler: the server neither closes it nor waits for it. Over HTTP/2 a WebSocket is one request
+/// among others, so a graceful shutdown waits until its handler has closed it.
 #[must_use = "a server does nothing until it is awaited"]
 pub struct Serve<S, Kind> {
     listener: TcpListener,

@@ -15,9 +15,12 @@ fn variables_switch_on_reports_to_standard_error() {
         phaseloop::run(main).unwrap();
         std::process::exit(0);
     });
-    let blocked = format!("in the timers phase\n  by the timer from {}:{line}\n", file!());
+    let blocked = format!("\n  by the timer from {}:{line}\n", file!());
     let held = format!("the loop is held by:\n  1 from {}:{}\n    a timeout of 1000 ms", file!(), line + 1);
-    assert!([&*blocked, &held, "running again", "% busy"].iter().all(|part| output.contains(part)), "{output}");
+    assert!(
+        ["in the timers phase\n", &blocked, &held, "running again", "% busy"].iter().all(|part| output.contains(part)),
+        "{output}"
+    );
 }
 
 #[test]

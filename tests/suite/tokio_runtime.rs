@@ -69,6 +69,22 @@ fn neither_side_starves_the_other(rig: &Rig) {
     with_tokio(rig).block_on(main).unwrap();
 }
 
+#[apply(every_backend)]
+fn a_task_of_its_that_never_rests_keeps_no_wake_from_the_loop(rig: &Rig) {
+    let main = async {
+        let (sender, woken) = tokio::sync::oneshot::channel();
+        tokio::spawn(async {
+            _ = sender.send(());
+            loop {
+                tokio::task::yield_now().await;
+            }
+        });
+        woken.await.unwrap();
+        spawn_blocking(|| ()).await.unwrap();
+    };
+    with_tokio(rig).block_on(main).unwrap();
+}
+
 #[apply(real_backends)]
 fn an_idle_loop_sleeps(rig: &Rig) {
     let main = async {

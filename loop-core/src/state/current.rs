@@ -15,6 +15,8 @@ pub(crate) const WRONG_THREAD: &str = "a phaseloop handle was used on another th
 
 crate::sync::thread_local! {
     static CURRENT: RefCell<Option<Rc<Core>>> = const { RefCell::new(None) };
+    /// The loop whose guest is running. It is not the current one, so that each use of it takes the path that wakes it.
+    static HOST: RefCell<Option<Rc<Core>>> = const { RefCell::new(None) };
     /// Every loop of this thread, so that a handle also works between two runs.
     static LOOPS: RefCell<Vec<(LoopId, Weak<Core>)>> = const { RefCell::new(Vec::new()) };
 }
@@ -123,11 +125,28 @@ pub fn get(caller: &str) -> Rc<Core> {
 
 #[cold]
 #[track_caller]
-fn outside_a_loop(caller: &str) -> ! {
+fn outside_a_loop(caller: &str) -> Rc<Core> {
+    if let Some(core) = host() {
+        core.rouse_host();
+        return core;
+    }
     panic!(
         "`{caller}` was called outside a phaseloop event loop. Call it inside `phaseloop::run(|| ...)` or \
          `phaseloop::block_on(async {{ ... }})`; from another thread, use `Remote::post`"
     )
+}
+
+/// The loop whose guest is running on this thread, if any.
+pub fn host() -> Option<Rc<Core>> {
+    HOST.try_with(|host| host.borrow().clone()).ok()?
+}
+
+/// Calls `f`, which does not unwind, as the guest of the current loop.
+pub(super) fn as_guest(f: impl FnOnce()) {
+    let scope = Scope::enter(None);
+    let outer = HOST.with(|host| host.replace(scope.outer.clone()));
+    f();
+    HOST.with(|host| host.replace(outer));
 }
 
 /// Makes a loop, or none, the current one until it is dropped.

@@ -1,20 +1,21 @@
 //! The loop's side of having a [`Guest`].
 
-use super::Core;
 use super::tasks::State;
+use super::{Core, current};
 use crate::guest::{Guest, GuestFactory};
-use crate::instant::Instant;
 use crate::observer::Activity;
 use crate::phase::Phase;
 use phaseloop_scheduler::{Checkpoint, PhaseScheduler, Site, Wait};
 use std::cell::Cell;
 use std::io;
+use std::time::Duration;
+
+/// In a simulation the guest runs until it is out of work. This real time ends the run of one that never is.
+const LONGEST_SIMULATED_RUN: Duration = Duration::from_millis(200);
 
 pub(crate) struct Hosting {
     guest: Box<dyn Guest>,
     site: Site,
-    /// The first timer, as it was when the guest was told how long to wait.
-    first_timer: Cell<Option<Instant>>,
     is_asleep: Cell<bool>,
 }
 
@@ -24,7 +25,7 @@ impl Hosting {
         if let Some(simulation) = scheduler.simulation() {
             simulation.checkpoint(Checkpoint::Guest(guest.name()))?;
         }
-        Ok(Box::new(Self { guest, site: factory.0, first_timer: None.into(), is_asleep: false.into() }))
+        Ok(Box::new(Self { guest, site: factory.0, is_asleep: false.into() }))
     }
 }
 
@@ -39,27 +40,22 @@ impl Core {
 
     /// Has the guest do the waiting, and gives what is left of that for the backend.
     pub(crate) fn run_guest(&self, hosting: &Hosting, wait: Wait) -> Wait {
-        hosting.first_timer.set(self.timers.borrow().earliest());
-        // A simulator has to do the waiting itself, once the guest has run out of work.
-        self.guard(hosting.site, || hosting.guest.run(if self.is_simulated { Wait::Forever } else { wait }));
+        let may_sleep = wait != Wait::No && !self.is_simulated && self.scheduler().prepare_wait().unwrap_or(false);
+        self.run.host_sleeps.set(may_sleep);
+        let limit = if may_sleep { wait } else { Wait::No };
+        let limit = if self.is_simulated { Wait::For(LONGEST_SIMULATED_RUN) } else { limit };
+        current::as_guest(|| self.guard(hosting.site, || hosting.guest.run(limit)));
+        self.run.host_sleeps.set(false);
         if self.is_simulated && !self.queues.needs_drain() { self.longest_wait().min(wait) } else { Wait::No }
     }
 
-    /// Says whether the guest may sleep. Its tasks may have given the loop work.
-    pub fn let_guest_sleep(&self) -> bool {
-        let Some(hosting) = self.hosting.as_ref().filter(|_| !self.is_simulated) else { return false };
-        let has_work = self.queues.needs_drain() || self.queues.has_ready_work() || self.resources.has_leftovers();
-        let may_sleep = !has_work
-            && !self.mailbox.needs_attention()
-            && self.is_held()
-            && self.timers.borrow().earliest() == hosting.first_timer.get()
-            && self.scheduler().prepare_wait().unwrap_or(false);
-        if let (Some(observation), true) = (&self.observation, may_sleep) {
+    /// The guest is about to sleep.
+    pub fn note_guest_asleep(&self) {
+        if let Some((hosting, observation)) = self.hosting.as_ref().zip(self.observation.as_ref()) {
             hosting.is_asleep.set(true);
             observation.end(None, true);
             observation.observer.rest();
         }
-        may_sleep
     }
 
     /// The guest has stopped sleeping.

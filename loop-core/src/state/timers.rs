@@ -199,7 +199,7 @@ impl TimerLists {
     }
 
     fn remove_list_if_empty(&mut self, Removed { delay_ms, referenced, .. }: Removed) {
-        if referenced
+        if (referenced || delay_ms >= EXACT)
             && let Some(&list) = self.by_delay.get(&delay_ms)
             && self.lists[list.0.slot()].first == NONE
         {

@@ -24,7 +24,8 @@ pub trait Descriptor: Sized + sealed::Sealed {
     /// A duplicate of the descriptor, to set an option that has no method here or to pass on.
     ///
     /// A new stream receives nothing before the next poll phase. So one that is duplicated and dropped before then leaves
-    /// all its input to the duplicate.
+    /// all its input to the duplicate. What a stream or a UDP socket has received before this call stays with it, so take that
+    /// before you drop it.
     fn try_clone_fd(&self) -> io::Result<OwnedFd>;
 }
 
