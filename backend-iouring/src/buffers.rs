@@ -11,11 +11,15 @@ pub(crate) const GROUP: u16 = 0;
 /// Most requests fit. A connection whose messages do not is read directly, which spares them a copy.
 pub(crate) const BUFFER_SIZE: usize = 1024;
 
+const FIRST_BUFFERS: u16 = 16;
+
 /// The kernel writes to a buffer only inside an enter, and only until it has reported that buffer as filled.
 pub(crate) struct Buffers {
     entries: Mapping,
     memory: Mapping,
     count: u16,
+    /// How many are in use. The kernel takes them in turn, so a few cost less memory and stay in the cache.
+    issued: u16,
     tail: u16,
 }
 
@@ -46,14 +50,21 @@ impl Buffers {
     pub(crate) fn register(queues: &Queues, count: u16) -> io::Result<Self> {
         let entries = Mapping::anonymous(usize::from(count) * size_of::<BufRingEntry>())?;
         let mut buffers =
-            Self { entries, memory: Mapping::anonymous(usize::from(count) * BUFFER_SIZE)?, count, tail: 0 };
+            Self { entries, memory: Mapping::anonymous(usize::from(count) * BUFFER_SIZE)?, count, issued: 0, tail: 0 };
         let mut ring = io_uring_buf_reg::default();
         (ring.ring_addr, ring.ring_entries, ring.bgid) =
             (io_uring_ptr::new(buffers.entries.at::<u8>(0).cast()), count.into(), GROUP);
         // SAFETY: the mapping has room for `count` entries, and the kernel pins its pages.
         unsafe { queues.register(IoringRegisterOp::RegisterPbufRing, &ring, 1)? };
-        (0..count).for_each(|id| buffers.give_back(Filled { id, start: 0, end: 0 }));
+        buffers.issue_more(FIRST_BUFFERS);
         Ok(buffers)
+    }
+
+    /// Returns `false` if all are in use already.
+    pub(crate) fn issue_more(&mut self, wanted: u16) -> bool {
+        let new = self.issued..self.count.min(self.issued + wanted);
+        self.issued = new.end;
+        new.map(|id| self.give_back(Filled { id, start: 0, end: 0 })).count() > 0
     }
 
     #[inline]

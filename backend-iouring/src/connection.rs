@@ -159,6 +159,9 @@ impl Connection {
         }
         if !has_more {
             match -result {
+                libc::ENOBUFS if self.input == Input::Receiving && ring.buffers.issue_more(2) => {
+                    ring.receive(self.fd, self.id | RECEIVE);
+                }
                 ..0 | libc::ENOBUFS | libc::ECANCELED | libc::EINTR => self.watch_input(set),
                 code => (self.input, self.end) = (Input::Ended, Some(code)),
             }

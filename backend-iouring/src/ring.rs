@@ -35,7 +35,7 @@ pub struct RingSizes {
     pub submissions: u32,
     /// Entries of the completion queue, which is also the most that one turn reaps.
     pub completions: u32,
-    /// Receive buffers, of 1 KiB each.
+    /// The most receive buffers, of 1 KiB each.
     pub buffers: u16,
 }
 

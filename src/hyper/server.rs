@@ -6,6 +6,7 @@ use crate::net::TcpListener;
 use futures_rustls::rustls::ServerConfig;
 use futures_util::future::{Either, select};
 use phaseloop_scheduler::Site;
+use std::any::Any;
 use std::error::Error;
 use std::marker::PhantomData;
 use std::pin::{Pin, pin};
@@ -32,7 +33,11 @@ const LONGEST_HEAD_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
 /// An error or a handler's panic ends only its own connection, or its own request over HTTP/2. The panic is printed as usual.
 /// If descriptors run out, clients wait until there are some again.
 #[track_caller]
-pub fn serve<S: Servable<Kind>, Kind>(listener: TcpListener, service: S) -> Serve<S, Kind> {
+pub fn serve<S: Servable<Kind>, Kind>(listener: TcpListener, mut service: S) -> Serve<S, Kind> {
+    // Until it has been given a state, a router builds each route anew for each request. `axum::serve` does the same.
+    if let Some(router) = (&mut service as &mut dyn Any).downcast_mut::<axum::Router>() {
+        *router = std::mem::take(router).with_state(());
+    }
     let (stopped, on_error) = (Box::pin(future::pending()), Rc::new(|_: &(dyn Error + 'static)| ()));
     Serve {
         site: Site::caller(),

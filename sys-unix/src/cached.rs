@@ -8,7 +8,8 @@ use crate::uninterrupted;
 use phaseloop_scheduler::{Cached, FileType, Stat};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::fs::{
-    CWD, Mode, OFlags, ResolveFlags, SeekFrom, Statx, StatxFlags, StatxTimestamp, fcntl_setfl, makedev, openat2,
+    CWD, FileType as RawType, Mode, OFlags, ResolveFlags, SeekFrom, Statx, StatxFlags, StatxTimestamp, fcntl_setfl,
+    fstat, makedev, openat2,
 };
 use rustix::io::{Errno, ReadWriteFlags, preadv2};
 use std::fs::File;
@@ -64,15 +65,18 @@ fn find_on_local_disk(path: &Path, flags: OFlags) -> Option<(OwnedFd, Statx)> {
     Some((found, facts))
 }
 
-fn open_on_local_disk(path: &Path) -> Option<(File, Statx)> {
+/// Gives the file, its type and its size.
+fn open_on_local_disk(path: &Path) -> Option<(File, RawType, u64)> {
     let starts_local = if path.is_absolute() { ROOT_IS_LOCAL.load(Relaxed) } else { disks::recall(CWD) == Disk::Local };
     match starts_local.then(|| openat2(CWD, path, READ, Mode::empty(), ResolveFlags::CACHED | ResolveFlags::NO_XDEV)) {
-        Some(Ok(file)) => disks::describe(file.as_fd()).map(|facts| (file.into(), facts)),
+        Some(Ok(file)) => {
+            fstat(&file).ok().map(|it| (file.into(), RawType::from_raw_mode(it.st_mode), it.st_size as u64))
+        }
         None | Some(Err(Errno::XDEV | Errno::AGAIN)) => {
             let (found, facts) = find_on_local_disk(path, OFlags::empty()).filter(|(_, facts)| is_small_file(facts))?;
             // The path may lead elsewhere by now.
             let same_file = format!("/proc/self/fd/{}", found.as_raw_fd());
-            Some((rustix::fs::open(same_file, READ, Mode::empty()).ok()?.into(), facts))
+            Some((rustix::fs::open(same_file, READ, Mode::empty()).ok()?.into(), RawType::RegularFile, facts.stx_size))
         }
         Some(Err(_)) => None,
     }
@@ -84,14 +88,13 @@ fn is_small_file(facts: &Statx) -> bool {
 
 pub(crate) fn read_whole(path: &Path) -> Option<Cached<Vec<u8>>> {
     unless_slow(|| {
-        let (file, facts) = open_on_local_disk(path)?;
-        match file_type(&facts) {
-            FileType::File if is_small_file(&facts) => {
-                read_exactly(&file, facts.stx_size as usize).map(Cached::Finished)
+        match open_on_local_disk(path)? {
+            (file, RawType::RegularFile, len @ ..=LARGEST_FILE) => {
+                read_exactly(&file, len as usize).map(Cached::Finished)
             }
-            // It is opened again there, so that a long queue holds no descriptors.
-            FileType::File | FileType::Dir => None,
-            _ => Some(Cached::Begun(Box::new(|| read_on_pool(file)))),
+            // It is opened again on the pool, so that a long queue holds no descriptors.
+            (_, RawType::RegularFile | RawType::Directory, _) => None,
+            (file, ..) => Some(Cached::Begun(Box::new(|| read_on_pool(file)))),
         }
     })
 }

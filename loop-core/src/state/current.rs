@@ -52,7 +52,7 @@ impl LoopId {
         self.get().ok_or_else(loop_is_gone)
     }
 
-    #[inline]
+    #[inline(always)]
     fn on_this_thread(self) -> Option<Rc<Core>> {
         try_get().filter(|core| core.id == self).or_else(|| self.find())
     }
@@ -72,7 +72,7 @@ impl LoopId {
     }
 
     /// Calls `f` with the loop: at once on the loop's own thread, and in its next poll phase from any other.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn anywhere(self, f: impl FnOnce(&Core) + Send + 'static) {
         match self.on_this_thread() {
             Some(core) => f(&core),

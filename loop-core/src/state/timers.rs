@@ -121,7 +121,7 @@ impl TimerLists {
         Some(exact.map_or(rounded, |(rank, _)| rank.deadline).duration_since(now))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert(&mut self, now: Instant, delay: Duration, site: Site, action: Action) -> Key {
         let delay_ms = round_up_to_millis(delay).clamp(1, EXACT - 1);
         self.insert_at(now.plus_millis(delay_ms), delay_ms, site, action)
