@@ -2,8 +2,7 @@
 
 use crate::lock;
 use phaseloop_stacks::{Frame, here, lazy_waker, resolve};
-use rustc_hash::FxHashMap;
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, Mutex};
 use std::task::{Wake, Waker};
 
 /// The most frames of the user's that are kept of one wait.
@@ -30,10 +29,8 @@ impl Watch {
 
     /// The user's lines of the wait that has ended, outermost first. There are none if only a library was waiting.
     pub(crate) fn take_lines(&self) -> Vec<Frame> {
-        static KNOWN: LazyLock<Mutex<FxHashMap<usize, Vec<Frame>>>> = LazyLock::new(Mutex::default);
-        let (stack, known) = (lock(&self.woken_from).take().unwrap_or_default(), &mut *lock(&KNOWN));
-        let frames =
-            stack.iter().flat_map(|&address| known.entry(address).or_insert_with(|| resolve(&[address])).clone());
+        let stack = lock(&self.woken_from).take().unwrap_or_default();
+        let frames = resolve(&stack).into_iter();
         let in_task =
             frames.take_while(|frame| !frame.function.as_ref().is_some_and(|name| name.contains("poll_as_task")));
         let mut lines = Vec::from_iter(in_task.filter(|frame| frame.is_users && frame.line.is_some()));

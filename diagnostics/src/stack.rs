@@ -37,13 +37,12 @@ impl Stack {
     }
 
     /// The commonest first.
-    pub(crate) fn all_of(samples: &Samples, known: &mut HashMap<usize, Vec<Frame>>) -> Vec<Self> {
+    pub(crate) fn all_of(samples: &Samples) -> Vec<Self> {
         let mut samples = Vec::from_iter(samples);
         samples.sort_unstable_by_key(|&(addresses, &count)| (std::cmp::Reverse(count), addresses));
         let mut stacks: Vec<Self> = Vec::new();
         for (addresses, &samples) in samples {
-            let frames_at = |&address: &usize| known.entry(address).or_insert_with(|| resolve(&[address])).clone();
-            let stack = Self { frames: addresses.iter().flat_map(frames_at).collect(), samples };
+            let stack = Self { frames: resolve(addresses), samples };
             match stacks.iter_mut().find(|other| other.place() == stack.place()) {
                 Some(other) => other.samples += samples,
                 None => stacks.push(stack),

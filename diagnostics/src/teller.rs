@@ -6,8 +6,6 @@ use crate::report::Reporter;
 use crate::stack::{Samples, Stack};
 use crate::{Holders, Report, Stall};
 use crossbeam_channel::Receiver;
-use phaseloop_stacks::Frame;
-use std::collections::HashMap;
 
 pub(crate) enum News {
     /// A stall is still going. A drain's comes with what waits behind it.
@@ -24,8 +22,8 @@ pub(crate) enum Scope {
 }
 
 pub(crate) fn tell(news: &Receiver<News>, reporter: &Reporter) {
-    let (mut offenders, mut frames) = (Offenders::new(reporter.clone()), HashMap::<usize, Vec<Frame>>::new());
-    let mut locate = |stall, samples| Stall { stacks: Stack::all_of(&samples, &mut frames), ..stall };
+    let mut offenders = Offenders::new(reporter.clone());
+    let locate = |stall, samples| Stall { stacks: Stack::all_of(&samples), ..stall };
     // For each scope, whom the stall that is going has been reported against.
     let mut blamed: [Option<Culprit>; 2] = Default::default();
     for news in news {

@@ -1,7 +1,8 @@
 //! From addresses to functions and lines, and whose those are.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, PoisonError};
 use std::{env, fmt, fs, ptr};
 
 /// Where cargo and rustup keep what is not the user's.
@@ -91,21 +92,24 @@ impl fmt::Display for Frame {
     }
 }
 
-/// The frames of a stack, innermost first, with those that were inlined. The first call reads the program's symbols.
+/// The frames of a stack, innermost first, with those that were inlined. The first call reads the program's symbols, and
+/// each address is looked up once.
 pub fn resolve(addresses: &[usize]) -> Vec<Frame> {
+    static KNOWN: Mutex<BTreeMap<usize, Vec<Frame>>> = Mutex::new(BTreeMap::new());
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    addresses.iter().flat_map(|&address| known.entry(address).or_insert_with(|| frames_at(address)).clone()).collect()
+}
+
+fn frames_at(address: usize) -> Vec<Frame> {
     // It resolves too, which cannot be done from inside the callback below.
     LazyLock::force(&CHECKOUT);
     let mut frames = Vec::new();
-    for &address in addresses {
-        let before = frames.len();
-        backtrace::resolve(ptr::without_provenance_mut(address), |symbol| frames.push(Frame::of(symbol)));
-        frames.resize_with(frames.len().max(before + 1), Frame::default);
-    }
-    frames
+    backtrace::resolve(ptr::without_provenance_mut(address), |symbol| frames.push(Frame::of(symbol)));
+    if frames.is_empty() { vec![Frame::default()] } else { frames }
 }
 
 /// Whether a source file is the user's own.
-pub fn is_users_file(file: &Path) -> bool {
+fn is_users_file(file: &Path) -> bool {
     let text = file.to_string_lossy();
     text.ends_with(".rs")
         && !text.starts_with("library/")

@@ -10,7 +10,7 @@ mod sampler;
 mod sampler;
 mod waker;
 
-pub use frame::{Frame, is_users_file, resolve};
+pub use frame::{Frame, resolve};
 pub use sampler::Sampler;
 pub use waker::lazy_waker;
 
