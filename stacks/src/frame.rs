@@ -9,8 +9,18 @@ use std::{env, fmt, fs, ptr};
 const LIBRARY_FOLDERS: [&str; 5] = ["/registry/src/", "/git/checkouts/", "/rustc/", "/rustlib/", "/rust/deps/"];
 
 /// The folders of phaseloop's libraries, for a program that depends on a checkout.
-const OUR_FOLDERS: [&str; 9] =
-    ["src", "loop-", "backend-", "diagnostics", "inline-fn", "scheduler", "stacks", "sys-unix", "thread-bound"];
+const OUR_FOLDERS: [&str; 10] = [
+    "src",
+    "loop-",
+    "backend-",
+    "diagnostics",
+    "inline-fn",
+    "scheduler",
+    "stacks",
+    "sys-",
+    "thread-bound",
+    "worker-pool",
+];
 
 /// One function on a stack. It is shown as `function at file:line`, or as much of that as is known.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -101,8 +111,6 @@ pub fn resolve(addresses: &[usize]) -> Vec<Frame> {
 }
 
 fn frames_at(address: usize) -> Vec<Frame> {
-    // It resolves too, which cannot be done from inside the callback below.
-    LazyLock::force(&CHECKOUT);
     let mut frames = Vec::new();
     backtrace::resolve(ptr::without_provenance_mut(address), |symbol| frames.push(Frame::of(symbol)));
     if frames.is_empty() { vec![Frame::default()] } else { frames }
@@ -118,21 +126,16 @@ fn is_users_file(file: &Path) -> bool {
 }
 
 fn is_our_file(file: &Path) -> bool {
-    let inside = CHECKOUT.as_ref().and_then(|checkout| file.strip_prefix(checkout).ok()?.to_str());
+    let inside = CHECKOUT.and_then(|checkout| file.strip_prefix(checkout).ok()?.to_str());
     inside.is_some_and(|inside| OUR_FOLDERS.iter().any(|folder| inside.starts_with(folder)))
 }
 
-/// The root of our source, as the debug information has it.
-static CHECKOUT: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
-    #[inline(never)]
-    fn landmark() -> u32 {
-        std::hint::black_box(line!())
-    }
-    let mut file = Path::new(file!()).is_absolute().then(|| PathBuf::from(file!()));
-    backtrace::resolve((landmark as *mut ()).wrapping_byte_add(1).cast(), |symbol| {
-        file = symbol.filename().filter(|it| it.ends_with("stacks/src/frame.rs")).map(Path::to_owned).or(file.take());
-    });
-    Some(file?.ancestors().nth(3)?.to_owned())
+/// The root of our source, if that is a checkout. Our own debug information cannot tell, since a program may have none
+/// for us and still hold our generic code.
+static CHECKOUT: LazyLock<Option<&Path>> = LazyLock::new(|| {
+    let file = Some(Path::new(file!())).filter(|file| file.ends_with("stacks/src/frame.rs"))?;
+    // Cargo names the files of a workspace's members from its root, and all others in full.
+    if file.has_root() { file.ancestors().nth(3) } else { Path::new(env!("CARGO_MANIFEST_DIR")).parent() }
 });
 
 /// The name of the program's own crate. Without debug information, no other is known to be the user's.
