@@ -61,16 +61,16 @@ pub use phaseloop_core::time::{
     timeout,
 };
 pub use phaseloop_core::{
-    Canceller, Exit, Immediate, ImmediateFuture, KeepAlive, Panic, Phase, Remote, Request, Status, backend_name,
-    current_phase, current_turn, exit, immediate, keep_alive, next_tick, on_before_exit, on_exit, os_error_code,
-    queue_microtask, remote, set_immediate, spawn_blocking, stop, yield_now,
+    BeforePoll, Canceller, Exit, Immediate, ImmediateFuture, KeepAlive, Panic, Phase, Remote, Request, Status,
+    backend_name, before_poll, current_phase, current_turn, exit, immediate, keep_alive, next_tick, on_before_exit,
+    on_before_poll, on_exit, os_error_code, queue_microtask, remote, set_immediate, spawn_blocking, stop, yield_now,
 };
 #[doc(inline)]
 pub use phaseloop_core::{context, embed, embed::Engine, worker, worker::Worker};
 #[doc(inline)]
 pub use phaseloop_diagnostics as diagnostics;
 #[doc(inline)]
-pub use phaseloop_io::{fs, net, os, process, signal, stdio, stream};
+pub use phaseloop_io::{fs, net, os, process, signal, stdio, stream, terminal};
 #[doc(inline)]
 pub use phaseloop_scheduler::{self as scheduler, PhaseScheduler, Wait};
 

@@ -17,4 +17,10 @@ impl NameService for Hosts {
         };
         Ok(ips.into_iter().map(|ip| SocketAddr::new(ip, port)).collect())
     }
+
+    fn host_name(&self, ip: IpAddr) -> io::Result<String> {
+        let named = self.0.iter().find(|(_, ips)| ips.contains(&ip)).map(|(name, _)| name.clone());
+        let named = named.or_else(|| (ip == Ipv4Addr::LOCALHOST).then(|| "localhost".into()));
+        named.ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "the simulator has no host with that address"))
+    }
 }

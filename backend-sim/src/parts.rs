@@ -1,16 +1,17 @@
 //! What a simulated loop can ask of its world.
 
 use crate::call::Work;
-use crate::errno;
-use crate::fs::StandardFile;
+use crate::fs::{FolderSet, StandardFile};
 use crate::readiness::{READABLE, WRITABLE};
 use crate::scheduler::Simulated;
 use crate::world::{Body, World};
+use crate::{errno, lock};
 use phaseloop_scheduler::{
-    BindOptions, Endpoint, ExitStatus, FileCall, FileSystem, Files, IoId, Job, Label, Left, Lookup, OpId, OpenFile,
-    Processes, Program, Signal, Site, SocketOption, SocketQuery, Sockets, Spawned, Streams, Threads, WorkerStart,
-    Written,
+    BindOptions, CHUNK_SIZE, Endpoint, ExitStatus, FileCall, FileSystem, Files, IoId, Job, Label, Left, Lookup, Notice,
+    OpId, OpenFile, Processes, Program, Signal, Site, SocketOption, SocketQuery, Sockets, Spawned, Streams, Threads,
+    WatchSet, WorkerStart, Written,
 };
+use std::any::Any;
 use std::io::{self, IoSlice};
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -41,6 +42,13 @@ impl Streams for Simulated {
                 .map(Written::Done);
         }
         world.write(io.0, data).map(Written::Done).inspect_err(|_| _ = world.arm(io.0, WRITABLE))
+    }
+
+    fn write_file(&mut self, io: IoId, file: &Arc<dyn OpenFile>, offset: u64, len: usize) -> io::Result<usize> {
+        match &file.read(Some(offset), len.min(CHUNK_SIZE))?[..] {
+            [] => Ok(0),
+            data => self.write(io, &[IoSlice::new(data)]).map(|(Written::Done(count) | Written::Begun(count))| count),
+        }
     }
 
     fn shut_down(&mut self, io: IoId) -> io::Result<()> {
@@ -138,6 +146,22 @@ impl Files for Simulated {
     fn block_on(&mut self, call: FileCall) -> io::Result<()> {
         self.block_on_work(Work::File(call))
     }
+
+    fn open_notices(&mut self, set: Arc<dyn WatchSet>) -> io::Result<IoId> {
+        let set: &FolderSet = (&*set as &dyn Any).downcast_ref().ok_or_else(|| errno(libc::EBADF))?;
+        let subject = self.world().chooser.cause("watcher", None, "file watcher");
+        Ok(self.open(Body::Notices(set.watched.clone(), subject)))
+    }
+
+    fn take_notices(&mut self, io: IoId) -> io::Result<Vec<Notice>> {
+        self.world().take_input(io, "saw a change", |world, key| match world.objects.get(key).map(|it| &it.body) {
+            Some(Body::Notices(watched, _)) => {
+                let notices = Vec::from(std::mem::take(&mut lock(watched).notices));
+                if notices.is_empty() { Err(io::ErrorKind::WouldBlock.into()) } else { Ok(notices) }
+            }
+            _ => Err(errno(libc::EBADF)),
+        })
+    }
 }
 
 impl Processes for Simulated {
@@ -158,6 +182,14 @@ impl Processes for Simulated {
     }
 
     fn kill_group(&mut self, _: u32, _: Signal) -> io::Result<bool> {
+        Err(self.world().refuse(OTHER_PROCESSES))
+    }
+
+    fn exists(&mut self, pid: u32) -> io::Result<bool> {
+        if pid == std::process::id() { Ok(true) } else { Err(self.world().refuse(OTHER_PROCESSES)) }
+    }
+
+    fn group_exists(&mut self, _: u32) -> io::Result<bool> {
         Err(self.world().refuse(OTHER_PROCESSES))
     }
 

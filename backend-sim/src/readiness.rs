@@ -1,5 +1,6 @@
 //! The events that a loop is owed for its handles.
 
+use crate::lock;
 use crate::schedule::{Kind, Subject};
 use crate::world::{Body, World};
 use phaseloop_scheduler::internal::Key;
@@ -17,6 +18,7 @@ impl World {
             Body::Udp(udp) => (udp.is_readable(), true),
             Body::Stream(stream) => (stream.is_readable(), self.is_writable(stream)),
             Body::Signals(queue) => (!queue.is_empty(), false),
+            Body::Notices(watched, _) => (!lock(watched).notices.is_empty(), false),
             Body::Standard(number) => (*number == 0, true),
         };
         let ready = Readiness { readable: readable && wanted.readable, writable: writable && wanted.writable };
@@ -28,6 +30,7 @@ impl World {
             Some(Body::Listener(listener)) => listener.subject.clone(),
             Some(Body::Udp(udp)) => udp.subject.clone(),
             Some(Body::Stream(stream)) => stream.subject.clone(),
+            Some(Body::Notices(_, subject)) => subject.clone(),
             _ => Subject::default(),
         }
     }

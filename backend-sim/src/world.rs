@@ -2,9 +2,9 @@
 
 use crate::call::{Call, Finished, UserCode};
 use crate::clock::Clock;
-use crate::fs::Disk;
+use crate::fs::{Disk, Watched};
 use crate::net::{Datagram, Listener, Network, Packet, Stream, Udp};
-use crate::schedule::{Chooser, Generator};
+use crate::schedule::{Chooser, Generator, Subject};
 use crate::turns::Threads;
 use crate::{Completion, NAME, Settings, errno};
 use phaseloop_scheduler::internal::{Key, Table};
@@ -12,8 +12,8 @@ use phaseloop_scheduler::{OpId, Readiness, Signal, unsupported};
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, VecDeque};
 use std::io;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
 use std::task::Wake;
 
 pub(crate) struct World {
@@ -77,6 +77,7 @@ pub(crate) enum Body {
     Listener(Box<Listener>),
     Udp(Box<Udp>),
     Signals(VecDeque<Signal>),
+    Notices(Arc<Mutex<Watched>>, Subject),
     /// Standard input, which is empty, or standard output or error.
     Standard(u8),
 }

@@ -39,7 +39,7 @@ pub fn os_error_code(error: &io::Error) -> Option<i32> {
 pub fn duplicate(error: &io::Error) -> io::Error {
     match (error.raw_os_error(), error.get_ref().and_then(|inner| inner.downcast_ref())) {
         (Some(code), _) => io::Error::from_raw_os_error(code),
-        (_, Some(Failed { context, cause })) => during(format_args!("{context}"), duplicate(cause)),
+        (_, Some(Failed { context, cause })) => with_context(context.clone(), duplicate(cause)),
         _ => io::Error::new(error.kind(), error.to_string()),
     }
 }

@@ -47,7 +47,7 @@ pub enum HolderKind {
     Child,
     /// A worker.
     Worker,
-    /// A port.
+    /// A port, or a channel to another process.
     Port,
     /// A signal listener.
     Signals,
@@ -55,6 +55,10 @@ pub enum HolderKind {
     Remote,
     /// A [`KeepAlive`](crate::KeepAlive), or the future of `block_on`.
     KeepAlive,
+    /// A watcher of files, or of a terminal's size.
+    Watcher,
+    /// A callback of [`on_before_poll`](crate::on_before_poll).
+    BeforePoll,
 }
 
 impl Holders {

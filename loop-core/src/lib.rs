@@ -28,6 +28,7 @@ mod waiters;
 mod state;
 
 // What users call.
+mod before_poll;
 pub mod diagnostics;
 pub mod embed;
 mod immediate;
@@ -46,6 +47,7 @@ mod models;
 mod run;
 pub mod worker;
 
+pub use before_poll::{BeforePoll, before_poll, on_before_poll};
 pub use error::os_error_code;
 pub use immediate::{Immediate, ImmediateFuture, immediate, set_immediate, yield_now};
 pub use job::spawn_blocking;

@@ -12,6 +12,7 @@ mod inbox;
 mod intake;
 mod layer;
 mod read_all;
+mod relay;
 
 // What users call.
 pub mod fs;
@@ -21,6 +22,7 @@ pub mod process;
 pub mod signal;
 pub mod stdio;
 pub mod stream;
+pub mod terminal;
 #[cfg(feature = "tokio")]
 mod tokio;
 

@@ -9,6 +9,7 @@ use crate::process::Processes;
 use crate::simulation::Simulation;
 use crate::socket::Sockets;
 use crate::stream::Streams;
+use crate::terminal::Terminals;
 use std::task::Waker;
 use std::time::Duration;
 use std::{fmt, io};
@@ -82,6 +83,11 @@ pub trait PhaseScheduler: 'static {
     /// Child processes and signals.
     fn processes(&mut self) -> io::Result<&mut dyn Processes> {
         Err(unsupported(self.name(), "processes or signals"))
+    }
+
+    /// Terminals.
+    fn terminals(&mut self) -> io::Result<&mut dyn Terminals> {
+        Err(unsupported(self.name(), "terminals"))
     }
 
     /// Jobs and workers.

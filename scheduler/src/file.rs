@@ -1,8 +1,9 @@
 //! Files. A backend has only to make each call in its blocking form, and to run it on another thread.
 
 use crate::call::{Call, Label};
-use crate::id::OpId;
-use crate::stat::{FileType, Stat};
+use crate::id::{IoId, OpId};
+use crate::stat::{DiskSpace, FileType, Stat};
+use crate::watch::{Notice, WatchSet};
 use std::ffi::OsString;
 use std::io::{self, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -33,6 +34,16 @@ pub trait Files {
     /// Like [`FileSystem::metadata`], if that cannot wait.
     fn metadata_cached(&mut self, _path: &Path, _follows_link: bool) -> Option<Stat> {
         None
+    }
+
+    /// Opens a handle for a set from [`FileSystem::watch_set`], which is readable while that has notices.
+    fn open_notices(&mut self, _set: Arc<dyn WatchSet>) -> io::Result<IoId> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    /// Takes a bounded number of notices, oldest first.
+    fn take_notices(&mut self, _io: IoId) -> io::Result<Vec<Notice>> {
+        Err(io::ErrorKind::Unsupported.into())
     }
 }
 
@@ -69,6 +80,13 @@ pub trait FileSystem: Send + Sync {
     fn remove_dir_all(&self, path: &Path) -> io::Result<()>;
     fn remove_file(&self, path: &Path) -> io::Result<()>;
     fn set_current_dir(&self, path: &Path) -> io::Result<()>;
+    fn create_temp_dir(&self, prefix: &Path) -> io::Result<PathBuf>;
+    fn disk_space(&self, path: &Path) -> io::Result<DiskSpace>;
+
+    /// A set with no folders yet. Without one, `fs::watch` compares the metadata of the files from time to time.
+    fn watch_set(&self) -> io::Result<Arc<dyn WatchSet>> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
 }
 
 /// The calls on an open file. Each may block, and does what the method of that name of `phaseloop::fs::File` does.

@@ -19,11 +19,13 @@ mod socket;
 mod stat;
 mod stream;
 mod table;
+mod terminal;
+mod watch;
 
 pub use backend::{Event, Job, PhaseScheduler, Readiness, Threads, Wait, WorkerStart, unsupported};
 pub use call::{Call, Label, Probe};
 #[cfg(unix)]
-pub use descriptor::{Descriptors, Direction, Role};
+pub use descriptor::{Credentials, DescriptorQueue, Descriptors, Direction, Role};
 pub use file::{Access, Cached, FileCall, FileSystem, Files, OpenFile, OpenFlags};
 pub use id::{IoId, OpId};
 pub use process::{ExitStatus, Processes, Program, Spawned, Stdio};
@@ -31,8 +33,10 @@ pub use signal::Signal;
 pub use simulation::{Checkpoint, Clock, Simulation};
 pub use site::{Plain, Site};
 pub use socket::{BindOptions, Endpoint, Lookup, NameService, SocketOption, SocketQuery, Sockets};
-pub use stat::{FileType, Stat};
+pub use stat::{DiskSpace, FileType, Stat};
 pub use stream::{CHUNK_SIZE, Left, Streams, Written};
+pub use terminal::{Terminals, WindowSize};
+pub use watch::{EntryNotice, FolderId, Happening, Notice, WatchSet};
 
 /// For phaseloop's own crates, which pin this one's version. It may change in any release.
 #[doc(hidden)]

@@ -2,6 +2,7 @@
 
 use crate::id::IoId;
 use crate::signal::Signal;
+use crate::terminal::WindowSize;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::{fmt, io};
@@ -19,6 +20,12 @@ pub trait Processes {
 
     /// Signals a group of processes, and says whether it has any.
     fn kill_group(&mut self, id: u32, signal: Signal) -> io::Result<bool>;
+
+    /// Whether there is a process with this id, whoever owns it.
+    fn exists(&mut self, pid: u32) -> io::Result<bool>;
+
+    /// Whether a group has any process.
+    fn group_exists(&mut self, id: u32) -> io::Result<bool>;
 
     /// Opens a queue for caught signals, which is readable while it has any.
     fn open_signals(&mut self) -> io::Result<IoId>;
@@ -54,12 +61,35 @@ pub struct Program {
     /// Further descriptors, by the number that each has in the child. They take the place of `stdio`.
     #[cfg(unix)]
     pub descriptors: std::collections::BTreeMap<u16, std::sync::Arc<std::os::fd::OwnedFd>>,
+    /// The output of another child, to be its standard input. The loop has not read from it, and closes it afterwards.
+    pub input: Option<IoId>,
+    /// The size of a new pseudo-terminal, which takes the place of `stdio`. Its other end is the first two of [`Spawned::pipes`].
+    pub terminal: Option<WindowSize>,
+    /// Whether it gets a socket to this process.
+    pub has_channel: bool,
     /// Whether it leads a process group of its own.
     pub has_own_group: bool,
+    /// Whether it leads a session of its own.
+    pub has_own_session: bool,
+    /// Whether closing its id, or dropping the backend, kills it. If it leads a group, that kills the group, so the group's id must
+    /// not be used again until then.
+    pub is_killed_on_drop: bool,
     /// The user to run as.
     pub uid: Option<u32>,
     /// The group to run as.
     pub gid: Option<u32>,
+}
+
+impl Program {
+    /// Whether it starts a session, which a terminal needs.
+    pub fn leads_session(&self) -> bool {
+        self.has_own_session || self.terminal.is_some()
+    }
+
+    /// Whether it starts a process group, which a session is too.
+    pub fn leads_group(&self) -> bool {
+        self.has_own_group || self.leads_session()
+    }
 }
 
 /// A process that has started.
@@ -71,6 +101,8 @@ pub struct Spawned {
     pub pid: u32,
     /// Our ends of its standard input, output and error, where they are piped.
     pub pipes: [Option<IoId>; 3],
+    /// Our end of its channel.
+    pub channel: Option<IoId>,
 }
 
 /// Where a child's standard stream goes.

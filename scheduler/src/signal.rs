@@ -4,25 +4,33 @@ use std::str::FromStr;
 use std::{fmt, io};
 
 macro_rules! signals {
-    ($($variant:ident $name:literal,)*) => {
+    ($($variant:ident $name:ident,)*) => {
         /// A signal. It is written and parsed as in `SIGINT`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Signal {$(
-            #[doc = concat!("`", $name, "`.")]
+            #[doc = concat!("`", stringify!($name), "`.")]
             $variant,
         )*}
 
-        const ALL: &[(Signal, &str)] = &[$((Signal::$variant, $name)),*];
+        const ALL: &[(Signal, &str)] = &[$((Signal::$variant, stringify!($name))),*];
+
+        #[cfg(unix)]
+        impl Signal {
+            /// Its number on this system.
+            pub fn number(self) -> i32 {
+                match self {$(Self::$variant => libc::$name,)*}
+            }
+        }
     };
 }
 
 signals! {
-    Hup "SIGHUP", Int "SIGINT", Quit "SIGQUIT", Ill "SIGILL", Trap "SIGTRAP", Abrt "SIGABRT", Bus "SIGBUS",
-    Fpe "SIGFPE", Kill "SIGKILL", Usr1 "SIGUSR1", Segv "SIGSEGV", Usr2 "SIGUSR2", Pipe "SIGPIPE", Alrm "SIGALRM",
-    Term "SIGTERM", Chld "SIGCHLD", Cont "SIGCONT", Stop "SIGSTOP", Tstp "SIGTSTP", Ttin "SIGTTIN", Ttou "SIGTTOU",
-    Urg "SIGURG", Xcpu "SIGXCPU", Xfsz "SIGXFSZ", Vtalrm "SIGVTALRM", Prof "SIGPROF", Winch "SIGWINCH", Io "SIGIO",
-    Sys "SIGSYS",
+    Hup SIGHUP, Int SIGINT, Quit SIGQUIT, Ill SIGILL, Trap SIGTRAP, Abrt SIGABRT, Bus SIGBUS,
+    Fpe SIGFPE, Kill SIGKILL, Usr1 SIGUSR1, Segv SIGSEGV, Usr2 SIGUSR2, Pipe SIGPIPE, Alrm SIGALRM,
+    Term SIGTERM, Chld SIGCHLD, Cont SIGCONT, Stop SIGSTOP, Tstp SIGTSTP, Ttin SIGTTIN, Ttou SIGTTOU,
+    Urg SIGURG, Xcpu SIGXCPU, Xfsz SIGXFSZ, Vtalrm SIGVTALRM, Prof SIGPROF, Winch SIGWINCH, Io SIGIO,
+    Sys SIGSYS,
 }
 
 impl Signal {

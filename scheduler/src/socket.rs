@@ -3,7 +3,7 @@
 use crate::call::{Call, Label};
 use crate::id::{IoId, OpId};
 use crate::site::Site;
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::PathBuf;
 use std::time::Duration;
 use std::{fmt, io};
@@ -67,6 +67,14 @@ pub trait NameService: Send + Sync {
     /// The addresses, best first. It fails with `NotFound` for a name that does not exist, and with `ResourceBusy` if
     /// asking again later may work.
     fn look_up(&self, host: &str, port: u16) -> io::Result<Vec<SocketAddr>>;
+
+    /// The name of the host that has an address. It fails in the same ways.
+    fn host_name(&self, ip: IpAddr) -> io::Result<String>;
+
+    /// The name of the TCP service that has a port, or else the port's number.
+    fn service_name(&self, port: u16) -> io::Result<String> {
+        Ok(port.to_string())
+    }
 }
 
 /// Where a socket is.
@@ -122,6 +130,14 @@ pub enum SocketOption {
     JoinV6(Ipv6Addr, u32),
     /// Leaves it.
     LeaveV6(Ipv6Addr, u32),
+    /// Joins a group on an interface, for one sender: the sender, the group and the interface.
+    JoinSourceV4(Ipv4Addr, Ipv4Addr, Ipv4Addr),
+    /// Leaves it.
+    LeaveSourceV4(Ipv4Addr, Ipv4Addr, Ipv4Addr),
+    /// The same, on the interface with this index.
+    JoinSourceV6(Ipv6Addr, Ipv6Addr, u32),
+    /// Leaves it.
+    LeaveSourceV6(Ipv6Addr, Ipv6Addr, u32),
 }
 
 /// A [`SocketOption`] that can be read back. Off is 0.

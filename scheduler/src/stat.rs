@@ -41,6 +41,24 @@ impl FileType {
     }
 }
 
+/// The size of a file system, and how much of it is free.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DiskSpace {
+    /// How many bytes it can hold.
+    pub total: u64,
+    /// How many of them are unused.
+    pub free: u64,
+    /// How many of those a user without privileges may use.
+    pub available: u64,
+    /// The bytes in one of its blocks.
+    pub block_size: u64,
+    /// How many files it can hold, or 0 if it has no such limit.
+    pub files: u64,
+    /// How many more files it can hold.
+    pub free_files: u64,
+}
+
 /// What a backend knows about a file. Users see it as `fs::Metadata`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -32,6 +32,14 @@ pub trait Streams {
         Ok(())
     }
 
+    /// Writes the start of `len` bytes that are at `offset` in a file, and gives their count, which is 0 at the end of the file.
+    ///
+    /// It may go on in the background after `WouldBlock`. Until it has another result, the loop makes no other write, and
+    /// repeats this call each time that the stream is writable.
+    fn write_file(&mut self, _io: IoId, _file: &Arc<dyn OpenFile>, _offset: u64, _len: usize) -> io::Result<usize> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
     /// Ends a socket's write side. It does nothing to any other stream.
     fn shut_down(&mut self, io: IoId) -> io::Result<()>;
 

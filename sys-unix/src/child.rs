@@ -2,8 +2,8 @@
 
 use crate::fork::Process;
 use crate::{invalid, signals, uninterrupted};
-use phaseloop_scheduler::{ExitStatus, Signal};
-use rustix::process::{Pid, WaitId, WaitIdOptions, WaitOptions, waitid, waitpid};
+use phaseloop_scheduler::{ExitStatus, Program, Signal};
+use rustix::process::{Pid, WaitId, WaitIdOptions, WaitOptions, kill_process, kill_process_group, waitid, waitpid};
 use std::os::fd::OwnedFd;
 use std::{io, thread};
 
@@ -12,11 +12,14 @@ pub(crate) struct Child {
     pid: Pid,
     is_reaped: bool,
     parent: Process,
+    is_killed_on_drop: bool,
+    leads_group: bool,
 }
 
 impl Child {
-    pub(crate) fn new(pid: Pid) -> Self {
-        Self { pid, is_reaped: false, parent: Process::current() }
+    pub(crate) fn new(pid: Pid, program: &Program) -> Self {
+        let (is_killed_on_drop, leads_group) = (program.is_killed_on_drop, program.leads_group());
+        Self { pid, is_reaped: false, parent: Process::current(), is_killed_on_drop, leads_group }
     }
 
     /// A descriptor that becomes readable when the child has exited. It does not reap the child.
@@ -38,10 +41,14 @@ impl Child {
         Ok(exited.into())
     }
 
+    /// A child whose group is yet to be killed stays a zombie, which keeps the group's id from being used again.
     pub(crate) fn reap(&mut self) -> io::Result<ExitStatus> {
-        let waited = uninterrupted(|| waitpid(Some(self.pid), WaitOptions::NOHANG));
-        self.is_reaped = !matches!(waited, Ok(None));
-        let (_, status) = waited?.ok_or(io::ErrorKind::WouldBlock)?;
+        let mut options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG;
+        options.set(WaitIdOptions::NOWAIT, self.is_killed_on_drop && self.leads_group);
+        let waited = uninterrupted(|| waitid(WaitId::Pid(self.pid), options));
+        let status = waited.inspect_err(|_| self.is_reaped = true)?.filter(|it| !it.stopped() && !it.continued());
+        let status = status.ok_or(io::ErrorKind::WouldBlock)?;
+        self.is_reaped = !options.contains(WaitIdOptions::NOWAIT);
         let by_signal = |number| signals::by_number(number).map_or(ExitStatus::OtherSignal(number), ExitStatus::Signal);
         Ok(status.terminating_signal().map_or(ExitStatus::Code(status.exit_status().unwrap_or_default()), by_signal))
     }
@@ -49,29 +56,44 @@ impl Child {
 
 impl Drop for Child {
     fn drop(&mut self) {
-        let is_running = |error: io::Error| error.kind() == io::ErrorKind::WouldBlock;
-        if !self.is_reaped && self.parent.is_current() && self.reap().is_err_and(is_running) {
-            let pid = self.pid;
+        if self.is_reaped || !self.parent.is_current() {
+            return;
+        }
+        let pid = self.pid;
+        if std::mem::take(&mut self.is_killed_on_drop) {
+            let kill = if self.leads_group { kill_process_group } else { kill_process };
+            _ = kill(pid, rustix::process::Signal::KILL);
+        }
+        if self.reap().is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock) {
             // Without a thread, the zombie stays until this process ends.
             _ = in_background(move || drop(uninterrupted(|| waitpid(Some(pid), WaitOptions::empty()))));
         }
     }
 }
 
-pub(crate) fn kill(pid: u32, signal: Signal) -> io::Result<()> {
+pub(crate) fn kill(pid: u32, signal: Option<Signal>) -> io::Result<()> {
     let pid = nix::unistd::Pid::from_raw(checked_pid(pid)?.as_raw_nonzero().get());
-    Ok(nix::sys::signal::kill(pid, signals::native(signal)?)?)
+    Ok(nix::sys::signal::kill(pid, signal.map(signals::native).transpose()?)?)
 }
 
-pub(crate) fn kill_group(id: u32, signal: Signal) -> io::Result<bool> {
+pub(crate) fn kill_group(id: u32, signal: Option<Signal>) -> io::Result<bool> {
     // To the kernel, group 1 is every process.
     let id = i32::try_from(id).ok().filter(|&id| id > 1).ok_or_else(|| invalid("that is not the id of a group"))?;
-    match nix::sys::signal::killpg(nix::unistd::Pid::from_raw(id), signals::native(signal)?) {
+    match nix::sys::signal::killpg(nix::unistd::Pid::from_raw(id), signal.map(signals::native).transpose()?) {
         Err(nix::errno::Errno::ESRCH) => Ok(false),
         // macOS says this of a group that has only zombies.
         Err(nix::errno::Errno::EPERM) if cfg!(target_vendor = "apple") => Ok(false),
         sent => Ok(sent.map(|()| true)?),
     }
+}
+
+/// What the outcome of signal 0 says about its target.
+pub(crate) fn found(sent: io::Result<bool>) -> io::Result<bool> {
+    sent.or_else(|error| match error.raw_os_error() {
+        Some(libc::EPERM) => Ok(true),
+        Some(libc::ESRCH) => Ok(false),
+        _ => Err(error),
+    })
 }
 
 /// To the kernel, zero and the negative numbers are whole groups of processes.

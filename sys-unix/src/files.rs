@@ -5,7 +5,7 @@ use crate::cached;
 use crate::disks::{self, Disk};
 use crate::sigpipe::without_sigpipe;
 use crate::{invalid, uninterrupted};
-use phaseloop_scheduler::{Access, FileSystem, FileType, OpenFile, OpenFlags, Stat};
+use phaseloop_scheduler::{Access, DiskSpace, FileSystem, FileType, OpenFile, OpenFlags, Stat};
 use rustix::buffer::spare_capacity;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_OMIT, utimensat};
@@ -119,7 +119,7 @@ impl FileSystem for RealFiles {
 
     fn read_dir(&self, path: &Path) -> io::Result<Vec<(OsString, FileType)>> {
         let mut entries = Vec::new();
-        for entry in fs::read_dir(path)? {
+        for entry in uninterrupted(|| fs::read_dir(path))? {
             let entry = entry?;
             match entry.file_type() {
                 // Removed meanwhile, on a file system that does not list types.
@@ -143,7 +143,7 @@ impl FileSystem for RealFiles {
     }
 
     fn remove_dir_all(&self, path: &Path) -> io::Result<()> {
-        fs::remove_dir_all(path)
+        uninterrupted(|| fs::remove_dir_all(path))
     }
 
     fn remove_file(&self, path: &Path) -> io::Result<()> {
@@ -152,6 +152,23 @@ impl FileSystem for RealFiles {
 
     fn set_current_dir(&self, path: &Path) -> io::Result<()> {
         std::env::set_current_dir(path)
+    }
+
+    fn create_temp_dir(&self, prefix: &Path) -> io::Result<PathBuf> {
+        Ok(nix::unistd::mkdtemp(&*[prefix.as_os_str(), "XXXXXX".as_ref()].join(std::ffi::OsStr::new("")))?)
+    }
+
+    fn disk_space(&self, path: &Path) -> io::Result<DiskSpace> {
+        let (facts, mut space) = (uninterrupted(|| rustix::fs::statvfs(path))?, DiskSpace::default());
+        [space.total, space.free, space.available] =
+            [facts.f_blocks, facts.f_bfree, facts.f_bavail].map(|blocks| blocks.saturating_mul(facts.f_frsize));
+        (space.block_size, space.files, space.free_files) = (facts.f_frsize, facts.f_files, facts.f_ffree);
+        Ok(space)
+    }
+
+    #[cfg(target_os = "linux")]
+    fn watch_set(&self) -> io::Result<Arc<dyn phaseloop_scheduler::WatchSet>> {
+        Ok(Arc::new(crate::inotify::Inotify::new()?))
     }
 }
 

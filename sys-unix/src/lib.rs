@@ -9,15 +9,24 @@
 mod adopt;
 #[cfg(target_os = "linux")]
 mod cached;
+mod channel;
 mod child;
 #[cfg(target_os = "linux")]
 mod datagrams;
 mod disks;
 mod files;
 mod fork;
+mod inheritance;
+#[cfg(target_os = "linux")]
+mod inotify;
 mod medium;
 mod names;
 mod options;
+mod passing;
+mod pty;
+mod raw_mode;
+mod send_file;
+mod signal_stack;
 mod signals;
 mod sigpipe;
 mod socket;

@@ -2,8 +2,10 @@
 
 use crate::invalid;
 use phaseloop_scheduler::{SocketOption, SocketQuery, unsupported};
-use socket2::{SockRef, TcpKeepalive};
+use socket2::{SockAddr, SockRef, TcpKeepalive};
 use std::io;
+use std::net::{Ipv6Addr, SocketAddr};
+use std::os::fd::AsRawFd;
 use std::time::Duration;
 
 pub(crate) fn set(socket: SockRef<'_>, option: SocketOption) -> io::Result<()> {
@@ -31,8 +33,30 @@ pub(crate) fn set(socket: SockRef<'_>, option: SocketOption) -> io::Result<()> {
         SocketOption::LeaveV4(group, interface) => socket.leave_multicast_v4(&group, &interface),
         SocketOption::JoinV6(group, interface) => socket.join_multicast_v6(&group, interface),
         SocketOption::LeaveV6(group, interface) => socket.leave_multicast_v6(&group, interface),
+        SocketOption::JoinSourceV4(source, group, interface) => socket.join_ssm_v4(&source, &group, &interface),
+        SocketOption::LeaveSourceV4(source, group, interface) => socket.leave_ssm_v4(&source, &group, &interface),
+        SocketOption::JoinSourceV6(source, group, interface) => {
+            source_v6(socket, libc::MCAST_JOIN_SOURCE_GROUP, [source, group], interface)
+        }
+        SocketOption::LeaveSourceV6(source, group, interface) => {
+            source_v6(socket, libc::MCAST_LEAVE_SOURCE_GROUP, [source, group], interface)
+        }
         _ => Err(unsupported("Unix", "this socket option")),
     }
+}
+
+/// socket2 has this for IPv4 only.
+#[expect(unsafe_code)]
+fn source_v6(socket: SockRef<'_>, option: i32, addresses: [Ipv6Addr; 2], gsr_interface: u32) -> io::Result<()> {
+    // SAFETY: the storage is a `sockaddr_storage`.
+    let native =
+        |ip| unsafe { *SockAddr::from(SocketAddr::from((ip, 0))).as_storage().view_as::<libc::sockaddr_storage>() };
+    let [gsr_source, gsr_group] = addresses.map(native);
+    let request = libc::group_source_req { gsr_interface, gsr_group, gsr_source };
+    let (value, len) = (std::ptr::from_ref(&request).cast(), size_of_val(&request) as libc::socklen_t);
+    // SAFETY: the call reads `len` bytes of the request.
+    nix::Error::result(unsafe { libc::setsockopt(socket.as_raw_fd(), libc::IPPROTO_IPV6, option, value, len) })?;
+    Ok(())
 }
 
 pub(crate) fn get(socket: SockRef<'_>, query: SocketQuery) -> io::Result<u64> {

@@ -1,6 +1,6 @@
 //! Catching signals into a pipe.
 //!
-//! Our handler is installed only while a loop listens, and it calls the one that it has replaced. signal-hook never takes
+//! Our handler is installed only while a loop listens or there are last words, and it calls the one that it has replaced. signal-hook never takes
 //! its handler back, so it could neither restore an action nor notice that the host has changed one.
 
 #![expect(unsafe_code)]
@@ -35,6 +35,10 @@ static FIRST_SLOT: Slot = Slot::vacant();
 
 /// By number: the action that ours has replaced. It is never freed, since a handler may be reading it.
 static REPLACED: [AtomicPtr<sigaction>; LIMIT] = [const { AtomicPtr::new(ptr::null_mut()) }; LIMIT];
+
+/// A bit for each signal that has our handler so that [`LAST_WORDS`] is called before it ends the process.
+static DEADLY: AtomicU64 = AtomicU64::new(0);
+static LAST_WORDS: OnceLock<extern "C" fn()> = OnceLock::new();
 
 /// How many handlers are between reading a slot and writing to its pipe.
 static WRITERS: AtomicUsize = AtomicUsize::new(0);
@@ -78,25 +82,17 @@ impl Catcher {
 
     pub(crate) fn start(&self, signal: Signal) -> io::Result<()> {
         let (native, mut known) = (native(signal)?, changes());
-        let (number, current) = (native as c_int, action(native as c_int)?);
-        self.slot.wanted.fetch_or(1 << number, SeqCst);
-        if !is_ours(&current) {
-            let is_same =
-                |old: &&&sigaction| (old.sa_sigaction, old.sa_flags) == (current.sa_sigaction, current.sa_flags);
-            let kept = known.iter().find(is_same).copied();
-            let kept = kept.unwrap_or_else(|| (known.push(Box::leak(Box::new(current))), known[known.len() - 1]).1);
-            REPLACED[number as usize].store(ptr::from_ref(kept).cast_mut(), SeqCst);
-            set_action(number, &new_action(handle as *const () as usize, libc::SA_SIGINFO | libc::SA_RESTART))?;
-        }
+        self.slot.wanted.fetch_or(1 << native as c_int, SeqCst);
+        install(&mut known, native as c_int, 0)?;
         // It may have been blocked when the process was started, and then every thread has inherited that.
         Ok(SigSet::from(native).thread_unblock()?)
     }
 
     pub(crate) fn stop(&self, signal: Signal) {
-        let (Ok(number), _changes) = (number(signal), changes()) else { return };
+        let (number, _changes) = (signal.number(), changes());
         let was_wanted = self.slot.wanted.fetch_and(!(1 << number), SeqCst) & 1 << number != 0;
-        if was_wanted && Slot::wanting(number).next().is_none() {
-            restore(number);
+        if was_wanted {
+            restore_if_unused(number);
         }
     }
 }
@@ -110,6 +106,54 @@ impl Drop for Catcher {
             std::thread::yield_now();
         }
         self.slot.pipe.store(-1, SeqCst);
+    }
+}
+
+/// Has `speak` called before a signal ends the process, or no longer. It has to be fit for a signal handler.
+pub(crate) fn set_last_words(speak: Option<extern "C" fn()>) {
+    use Signal::{Bus, Chld, Cont, Kill, Segv, Stop, Tstp, Ttin, Ttou, Urg, Winch};
+    let mut known = changes();
+    speak.into_iter().for_each(|speak| _ = LAST_WORDS.set(speak));
+    for signal in Signal::all().filter(|it| !matches!(it, Kill | Stop | Tstp | Ttin | Ttou | Cont | Chld | Urg | Winch))
+    {
+        let number = signal.number();
+        let Ok(current) = action(number) else { continue };
+        let handler = if is_ours(&current) {
+            replaced(number).map_or(SIG_DFL, |it| it.sa_sigaction)
+        } else {
+            current.sa_sigaction
+        };
+        // For these two, std has a handler that only looks for an overflow of the stack.
+        if speak.is_some() && (handler == SIG_DFL || matches!(signal, Segv | Bus)) {
+            DEADLY.fetch_or(1 << number, SeqCst);
+            _ = install(&mut known, number, current.sa_flags & libc::SA_ONSTACK);
+        } else if DEADLY.fetch_and(!(1 << number), SeqCst) & 1 << number != 0 {
+            restore_if_unused(number);
+        }
+    }
+}
+
+fn say_last_words(number: c_int) {
+    if DEADLY.load(SeqCst) & 1 << number != 0 {
+        LAST_WORDS.get().into_iter().for_each(|speak| speak());
+    }
+}
+
+fn install(known: &mut Vec<&'static sigaction>, number: c_int, flags: c_int) -> io::Result<()> {
+    let current = action(number)?;
+    if is_ours(&current) {
+        return Ok(());
+    }
+    let is_same = |old: &&&sigaction| (old.sa_sigaction, old.sa_flags) == (current.sa_sigaction, current.sa_flags);
+    let kept = known.iter().find(is_same).copied();
+    let kept = kept.unwrap_or_else(|| (known.push(Box::leak(Box::new(current))), known[known.len() - 1]).1);
+    REPLACED[number as usize].store(ptr::from_ref(kept).cast_mut(), SeqCst);
+    set_action(number, &new_action(handle as *const () as usize, libc::SA_SIGINFO | libc::SA_RESTART | flags))
+}
+
+fn restore_if_unused(number: c_int) {
+    if Slot::wanting(number).next().is_none() && DEADLY.load(SeqCst) & 1 << number == 0 {
+        restore(number);
     }
 }
 
@@ -160,6 +204,10 @@ extern "C" fn handle(number: c_int, info: *mut siginfo_t, context: *mut c_void) 
                 );
             }
         }
+    }
+    // The signal is blocked until this returns. With its default action back, it or the fault that caused it comes again.
+    if !is_caught && action(number).is_ok_and(|action| action.sa_sigaction == SIG_DFL) {
+        say_last_words(number);
     }
     PASSING_ON.set(outer);
     Errno::set_raw(errno);
@@ -213,13 +261,9 @@ fn set_action(number: c_int, action: &sigaction) -> io::Result<()> {
 }
 
 pub(crate) fn native(signal: Signal) -> io::Result<nix::sys::signal::Signal> {
-    Ok(signal.name().parse()?)
-}
-
-fn number(signal: Signal) -> io::Result<c_int> {
-    native(signal).map(|native| native as c_int)
+    Ok(signal.number().try_into()?)
 }
 
 pub(crate) fn by_number(number: c_int) -> Option<Signal> {
-    nix::sys::signal::Signal::try_from(number).ok()?.as_str().parse().ok()
+    Signal::all().find(|signal| signal.number() == number)
 }

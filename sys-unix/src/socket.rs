@@ -17,7 +17,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 /// Apple has no `MSG_NOSIGNAL` for writes; there socket2 sets `SO_NOSIGPIPE` on each socket.
-const SEND_FLAGS: i32 = libc::MSG_DONTWAIT | if cfg!(target_vendor = "apple") { 0 } else { libc::MSG_NOSIGNAL };
+pub(crate) const SEND_FLAGS: i32 =
+    libc::MSG_DONTWAIT | if cfg!(target_vendor = "apple") { 0 } else { libc::MSG_NOSIGNAL };
 
 /// `IOV_MAX` on every supported system. A vectored write may be short, so it is no loss to leave out the rest.
 const MOST_SLICES: usize = 1024;

@@ -5,42 +5,40 @@
 
 #![expect(unsafe_code)]
 
-use crate::{invalid, signals, uninterrupted};
+use crate::inheritance::{Inheritance, OurEnds};
+use crate::{channel, invalid, signals, uninterrupted};
 use libc::{c_char, c_int};
 use nix::sys::signal::{SigSet, SigmaskHow};
-use phaseloop_scheduler::{Program, Stdio};
-use rustix::io::{Errno, fcntl_dupfd_cloexec};
+use phaseloop_scheduler::Program;
 use rustix::process::{Pid, WaitOptions, waitpid};
 use std::collections::BTreeMap;
 use std::ffi::{CString, OsStr, OsString};
-use std::fs::File;
 use std::io::{self, Read};
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd, RawFd};
+use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::{env, ptr};
 
 const DEFAULT_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 const SHELL: &std::ffi::CStr = c"/bin/sh";
 
-/// Gives the child's id, and our ends of its pipes.
-pub(crate) fn spawn(program: &Program) -> io::Result<(Pid, [Option<OwnedFd>; 3])> {
-    let environment = environment(program)?;
+/// `input` is the descriptor of [`Program::input`].
+pub(crate) fn spawn(program: &Program, input: Option<BorrowedFd<'_>>) -> io::Result<(Pid, OurEnds)> {
+    channel::keep_private();
+    let (mut environment, (inheritance, ours)) = (environment(program)?, Inheritance::of(program, input)?);
+    environment.extend(inheritance.channel.clone().map(|value| (channel::VARIABLE.into(), value)));
     let candidates = candidates(&program.name, environment.get(OsStr::new("PATH")))?;
     let variables =
         c_strings(environment.iter().map(|(name, value)| [name, OsStr::new("="), value].join(OsStr::new(""))))?;
     let words = c_strings([program.arg0.as_ref().unwrap_or(&program.name)].into_iter().chain(&program.args))?;
     let dir = c_strings(&program.dir)?.pop();
 
-    // The child moves descriptors to their numbers, so all that it needs has to wait above those.
-    let above = program.descriptors.keys().last().map_or(0, |&last| RawFd::from(last)).max(2) + 1;
-    let (descriptors, ours) = descriptors(program, above)?;
     let (mut failure, failure_writer) = io::pipe()?;
-    let failure_writer = raise(failure_writer.into(), above)?;
+    let failure_writer = inheritance.raise(failure_writer.into())?;
 
     signals::keep_statuses_of_children()?;
     // There is room in front for the shell, in case the program is a script with no first line to name one.
     let (arguments, variables) = ([vec![SHELL.as_ptr()], pointers(&words)].concat(), pointers(&variables));
-    let mut plan = Plan { program, candidates, arguments, variables, dir, descriptors, failure_writer };
+    let mut plan = Plan { program, candidates, arguments, variables, dir, inheritance, failure_writer };
     // None of our signal handlers may run in the child.
     let mask = SigSet::all().thread_swap_mask(SigmaskHow::SIG_SETMASK)?;
     let started = start(&mut plan);
@@ -56,7 +54,8 @@ pub(crate) fn spawn(program: &Program) -> io::Result<(Pid, [Option<OwnedFd>; 3])
 }
 
 fn environment(program: &Program) -> io::Result<BTreeMap<OsString, OsString>> {
-    let mut variables = BTreeMap::from_iter(env::vars_os().filter(|_| !program.clears_env));
+    let mut variables =
+        BTreeMap::from_iter(env::vars_os().filter(|(name, _)| !program.clears_env && name != channel::VARIABLE));
     for (name, value) in &program.env {
         if name.is_empty() || name.as_bytes().contains(&b'=') {
             return Err(invalid(format!("{name:?} is not the name of an environment variable")));
@@ -87,41 +86,6 @@ fn pointers(strings: &[CString]) -> Vec<*const c_char> {
     strings.iter().map(|string| string.as_ptr()).chain([ptr::null()]).collect()
 }
 
-type Moves = Vec<(OwnedFd, RawFd)>;
-
-/// The child's descriptors, each with the number that it is to have, and our ends of its pipes.
-fn descriptors(program: &Program, above: RawFd) -> io::Result<(Moves, [Option<OwnedFd>; 3])> {
-    let (mut moves, mut ours) = (Vec::new(), [None, None, None]);
-    for (&number, fd) in &program.descriptors {
-        moves.push((duplicate(fd.as_fd(), above)?, number.into()));
-    }
-    for number in (0..3).filter(|number| !program.descriptors.contains_key(number)) {
-        let theirs = match program.stdio[usize::from(number)] {
-            Some(Stdio::Null) => File::options().read(number == 0).write(number != 0).open("/dev/null")?.into(),
-            Some(Stdio::Piped) => {
-                let (reader, writer) = io::pipe().map(|(reader, writer)| (reader.into(), writer.into()))?;
-                let (theirs, own) = if number == 0 { (reader, writer) } else { (writer, reader) };
-                ours[usize::from(number)] = Some(own);
-                theirs
-            }
-            _ => continue,
-        };
-        moves.push((raise(theirs, above)?, number.into()));
-    }
-    Ok((moves, ours))
-}
-
-fn raise(fd: OwnedFd, above: RawFd) -> io::Result<OwnedFd> {
-    if fd.as_raw_fd() >= above { Ok(fd) } else { duplicate(fd.as_fd(), above) }
-}
-
-fn duplicate(fd: BorrowedFd<'_>, above: RawFd) -> io::Result<OwnedFd> {
-    fcntl_dupfd_cloexec(fd, above).map_err(|error| match error {
-        Errno::INVAL => invalid(format!("descriptor {} is too near the limit on open files", above - 1)),
-        error => error.into(),
-    })
-}
-
 /// All that the child needs, so that it allocates nothing and takes no lock.
 struct Plan<'a> {
     program: &'a Program,
@@ -129,7 +93,7 @@ struct Plan<'a> {
     arguments: Vec<*const c_char>,
     variables: Vec<*const c_char>,
     dir: Option<CString>,
-    descriptors: Moves,
+    inheritance: Inheritance,
     /// It is closed by a successful `exec`. Otherwise it gets the error's number.
     failure_writer: OwnedFd,
 }
@@ -169,10 +133,13 @@ impl Plan<'_> {
 
     fn prepare(&self) -> io::Result<()> {
         signals::reset_all();
-        if self.program.has_own_group {
+        if self.program.leads_session() {
+            rustix::process::setsid()?;
+        } else if self.program.has_own_group {
             rustix::process::setpgid(None, None)?;
         }
-        for (fd, number) in &self.descriptors {
+        self.inheritance.terminal.as_ref().map_or(Ok(()), rustix::process::ioctl_tiocsctty)?;
+        for (fd, number) in &self.inheritance.moves {
             // SAFETY: the child's table of descriptors is its own, and nothing in it refers to that number.
             uninterrupted(|| nix::Error::result(unsafe { libc::dup2(fd.as_raw_fd(), *number) }))?;
         }

@@ -41,6 +41,8 @@ pub(crate) enum PathCall {
     RemoveDir,
     RemoveDirAll,
     RemoveFile,
+    CreateTempDir,
+    DiskSpace,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +57,7 @@ pub(crate) enum FileCall {
     Sync,
     Stat,
     Release,
+    Send,
 }
 
 pub(crate) fn step() -> impl Strategy<Value = Step> {
@@ -79,11 +82,13 @@ pub(crate) fn step() -> impl Strategy<Value = Step> {
             RemoveDir,
             RemoveDirAll,
             RemoveFile,
+            CreateTempDir,
+            DiskSpace,
         ] as &[_])
     };
     let on_file = {
         use FileCall::*;
-        select(&[Read, ReadAt, Write, WriteAt, Seek, SeekBack, SetLen, Sync, Stat, Release] as &[_])
+        select(&[Read, ReadAt, Write, WriteAt, Seek, SeekBack, SetLen, Sync, Stat, Release, Send] as &[_])
     };
     // The longest is past what the ring and the cache take.
     let len = || prop_oneof![8 => 0..100usize, 1 => Just(5000), 1 => Just(300_000)];
@@ -115,7 +120,7 @@ pub(crate) async fn run(root: &Path, steps: &[Step]) -> Vec<String> {
     seen
 }
 
-async fn on_path(call: PathCall, path: PathBuf, other: PathBuf, len: usize) -> String {
+pub(crate) async fn on_path(call: PathCall, path: PathBuf, other: PathBuf, len: usize) -> String {
     match call {
         PathCall::Read => show(fs::read(path).await.map(digest)),
         PathCall::Write => show(fs::write(path, pattern(len)).await),
@@ -137,6 +142,8 @@ async fn on_path(call: PathCall, path: PathBuf, other: PathBuf, len: usize) -> S
         PathCall::RemoveDir => show(fs::remove_dir(path).await),
         PathCall::RemoveDirAll => show(fs::remove_dir_all(path).await),
         PathCall::RemoveFile => show(fs::remove_file(path).await),
+        PathCall::CreateTempDir => show(fs::create_temp_dir(path).await.and_then(fs::blocking::remove_dir)),
+        PathCall::DiskSpace => show(fs::disk_space(path).await.map(|space| space.available <= space.total)),
     }
 }
 
@@ -154,6 +161,12 @@ async fn on_file(call: FileCall, file: &File, offset: u64, len: usize) -> String
         FileCall::Sync => show(file.sync_data().await),
         FileCall::Stat => show(file.metadata().await.map(describe)),
         FileCall::Release => show(file.release().await),
+        FileCall::Send => {
+            let (from, to) = phaseloop::os::unix::UnixStream::pair().unwrap();
+            let sent = from.send_file(file, offset..offset + len as u64);
+            drop(from);
+            format!("{:?} {}", digest(phaseloop_tests::net::read_all(to).await), show(sent.await))
+        }
     }
 }
 

@@ -2,6 +2,8 @@
 
 mod files;
 mod sockets;
+#[cfg(target_os = "linux")]
+mod watching;
 
 use phaseloop::sim::Simulator;
 use phaseloop_tests::{Rig, apply, check_property, ms, real_backends};
@@ -30,6 +32,17 @@ fn sockets_behave_as_on_the_simulator(rig: &Rig) {
         let attempt = |patience| agree(&steps, &rig.block_on(sockets::run(root, &steps, patience)), &expected);
         // Loopback nearly always delivers within the call. If it has not, a difference goes away with more patience.
         attempt(Duration::ZERO).or_else(|_| attempt(ms(30)))
+    });
+}
+
+#[apply(real_backends)]
+#[cfg(target_os = "linux")]
+fn a_watcher_reports_as_on_the_simulator(rig: &Rig) {
+    check_property(30, vec(files::step(), 0..40), |steps| {
+        let root = tempfile::tempdir().unwrap();
+        let root = root.path().canonicalize().unwrap();
+        let expected = simulate(watching::run(&root, &steps));
+        agree(&steps, &rig.block_on(watching::run(&root, &steps)), &expected)
     });
 }
 

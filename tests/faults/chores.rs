@@ -3,12 +3,13 @@
 use futures::future::{LocalBoxFuture, try_join, try_join_all};
 use futures::{AsyncWriteExt, FutureExt};
 use phaseloop::diagnostics::Diagnostics;
-use phaseloop::fs::{self, File};
+use phaseloop::fs::{self, Change, File};
 use phaseloop::net::{TcpListener, TcpStream, UdpSocket};
-use phaseloop::os::unix::{Descriptor, UnixListener, UnixStream, Watch};
+use phaseloop::os::unix::{Channel, Descriptor, UnixListener, UnixStream, Watch};
 use phaseloop::process::{self, Command, Stdio};
 use phaseloop::signal::{self, Signal};
 use phaseloop::stream::{ByteStream, PipeStream};
+use phaseloop::terminal::WindowSize;
 use phaseloop::{Builder, Wait, Worker, sleep, spawn_blocking};
 use phaseloop_tests::{Rig, ms, pattern};
 use std::io;
@@ -36,7 +37,7 @@ macro_rules! chores {
 
 pub(crate) const CHORES: &[Chore] = chores! {
     building: diagnosed embedded,
-    running: tcp unix udp pipes whole_files open_file jobs worker child signals
+    running: tcp unix udp pipes whole_files open_file jobs worker child signals watch file_to_socket channel terminal pipeline
 };
 
 impl Chore {
@@ -147,4 +148,53 @@ async fn signals(_: &Path) -> io::Result<()> {
     process::kill(std::process::id(), Signal::Winch)?;
     assert_eq!(signals.recv().await?, Signal::Winch);
     Ok(())
+}
+
+async fn watch(dir: &Path) -> io::Result<()> {
+    let root = fs::create_temp_dir(dir.join("watched-")).await?;
+    assert!(fs::disk_space(&root).await?.total > 0);
+    let watcher = fs::watch(&root).await?;
+    fs::blocking::create_dir_all(root.join("a/b"))?;
+    for path in ["a", "a/b"] {
+        assert_eq!(watcher.recv().await?, Change::Created(root.join(path)));
+    }
+    Ok(())
+}
+
+async fn file_to_socket(dir: &Path) -> io::Result<()> {
+    let (data, (from, to), mut received) = (pattern(300_000), UnixStream::pair()?, Vec::new());
+    fs::write(dir.join("file"), data.clone()).await?;
+    let sent = from.send_file(&File::open(dir.join("file")).await?, 0..300_000);
+    from.end();
+    let result = try_join(sent, futures::io::copy_buf(to, &mut received)).await;
+    assert!(data.starts_with(&received));
+    result.map(|_| assert_eq!(received.len(), data.len()))
+}
+
+async fn channel(_: &Path) -> io::Result<()> {
+    let (first, second) = UnixStream::pair()?;
+    let (first, second) = (Channel::new(first)?, Channel::new(second)?);
+    let child = Command::new("sh").args(["-c", "exec cat <&3 >&3"]).channel(true).kill_on_drop(true).spawn()?;
+    let (to_child, ended) = (child.channel.as_ref().unwrap(), || io::Error::other("the channel has closed"));
+    first.send_with_descriptors("hello", [io::pipe()?.0.into()])?;
+    let message = second.recv().await?.ok_or_else(ended)?;
+    assert_eq!(message.descriptors.len(), 1);
+    to_child.send(message.data)?;
+    assert_eq!(to_child.recv().await?.ok_or_else(ended)?.data, b"hello");
+    Ok(())
+}
+
+async fn terminal(_: &Path) -> io::Result<()> {
+    let child = Command::new("cat").terminal(WindowSize { columns: 80, rows: 24 }).kill_on_drop(true).spawn()?;
+    let (keys, mut screen) = (child.stdin.as_ref().unwrap(), child.stdout.clone().unwrap());
+    let _raw_mode = keys.raw_mode()?;
+    keys.send(b"typed\n")?;
+    assert_eq!(screen.next_line().await?.unwrap(), "typed");
+    Ok(())
+}
+
+async fn pipeline(_: &Path) -> io::Result<()> {
+    let mut children =
+        process::pipeline([Command::new("cat").stdin(Stdio::Piped), Command::new("cat").stdout(Stdio::Piped)])?;
+    transfer(children[0].stdin.take().unwrap(), children[1].stdout.take().unwrap()).await
 }

@@ -2,7 +2,6 @@
 
 use crate::CALLS;
 use crate::chores::Chore;
-use nix::sys::signal::{SIGBUS, SIGPIPE, SIGSEGV, SigSet};
 use phaseloop_tests::Rig;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
@@ -35,14 +34,11 @@ pub(crate) struct Trial {
     pub(crate) counts: HashMap<i64, usize>,
 }
 
-/// With a signal ignored or blocked, as in a background job, a child is started by `fork`. That holds the allocator's
-/// locks while it waits for our answer.
-pub(crate) fn avoid_fork() {
-    for signal in SigSet::all().iter().filter(|signal| ![SIGPIPE, SIGSEGV, SIGBUS].contains(signal)) {
-        // SAFETY: this installs no handler.
-        unsafe { libc::signal(signal as i32, libc::SIG_DFL) };
-    }
-    SigSet::empty().thread_set_mask().unwrap();
+/// When glibc first gives memory back, it reads a file while it holds the allocator's lock. We need that lock to answer the read.
+pub(crate) fn keep_freed_memory() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it only changes a setting.
+    assert_eq!(unsafe { libc::mallopt(libc::M_TRIM_THRESHOLD, i32::MAX) }, 1);
 }
 
 /// Returns when all threads that the chore has started have ended, and its children have been reaped.

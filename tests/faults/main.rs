@@ -35,9 +35,13 @@ const CALLS: &[(&str, i64, &[i32])] = calls! {
     SYS_eventfd2: EMFILE ENOMEM,
     SYS_fsync: EINTR ENOSPC,
     SYS_ftruncate: EINTR,
+    SYS_inotify_add_watch: ENOMEM ENOSPC,
+    SYS_inotify_init1: EMFILE ENOMEM,
     SYS_io_uring_enter: EINTR EAGAIN ENOMEM,
     SYS_io_uring_register: EINTR ENOMEM,
     SYS_io_uring_setup: EMFILE ENOMEM,
+    #[cfg(target_arch = "x86_64")]
+    SYS_mkdir: ENOMEM ENOSPC,
     SYS_openat: EINTR EMFILE ENOMEM ENOSPC,
     SYS_openat2: EINTR EMFILE ENOMEM,
     SYS_pidfd_open: EMFILE ENOMEM,
@@ -48,10 +52,13 @@ const CALLS: &[(&str, i64, &[i32])] = calls! {
     SYS_pwrite64: EINTR ENOSPC,
     SYS_read: EINTR,
     SYS_recvfrom: EINTR ENOMEM,
+    SYS_recvmsg: EINTR ENOMEM,
+    SYS_sendfile: EINTR ENOMEM,
     SYS_sendmsg: EINTR ENOMEM,
     SYS_sendto: EINTR ENOMEM,
     SYS_socket: EMFILE ENOMEM,
     SYS_socketpair: EMFILE ENOMEM,
+    SYS_statfs: EINTR ENOMEM,
     SYS_statx: ENOMEM,
     SYS_timerfd_create: EMFILE ENOMEM,
     SYS_wait4: EINTR,
@@ -84,7 +91,7 @@ fn sweep(rig: &Rig, chore: &Chore, errno: i32) -> (usize, usize) {
 
 fn sweep_all(rig: &Rig, errno: i32) {
     in_own_process(&[], || {
-        injector::avoid_fork();
+        injector::keep_freed_memory();
         let counts = CHORES.iter().map(|chore| sweep(rig, chore, errno));
         let (struck, survived) = counts.fold((0, 0), |sum, counts| (sum.0 + counts.0, sum.1 + counts.1));
         assert!(struck > 0);

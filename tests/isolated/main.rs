@@ -12,6 +12,7 @@ mod heap;
 mod host_state;
 mod refusals;
 mod signals;
+mod watching;
 
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 

@@ -113,4 +113,5 @@ macro_rules! named_backends {
 #[doc = include_str!("../../docs/from-tokio.md")]
 #[doc = include_str!("../../docs/io.md")]
 #[doc = include_str!("../../docs/simulation.md")]
+#[doc = include_str!("../../docs/watching.md")]
 struct Manual;

@@ -1,8 +1,10 @@
 //! Child processes.
 
 use futures::AsyncWriteExt;
+use phaseloop::os::unix::Descriptor;
 use phaseloop::process::{self, Command, ExitStatus, Stdio};
 use phaseloop::signal::Signal;
+use phaseloop::stream::PipeStream;
 use phaseloop::{queue_microtask, set_timeout, spawn};
 use phaseloop_tests::net::read_all;
 use phaseloop_tests::{Rig, apply, ms, pattern, real_backends, shared};
@@ -164,4 +166,83 @@ fn a_child_can_be_given_descriptors_and_a_name(rig: &Rig) {
     });
     assert_eq!(std::fs::read_to_string(&log).unwrap(), "alias\n");
     assert_eq!(std::io::read_to_string(ours).unwrap(), "seven\n");
+}
+
+/// A shell whose own child keeps its output open, once that one runs.
+async fn with_grandchild(script: &str, configure: fn(&mut Command) -> &mut Command) -> (process::Child, PipeStream) {
+    let mut command = shell(&format!("sleep 100 & echo started; {script}"));
+    let mut child = configure(command.stdout(Stdio::Piped).kill_on_drop(true)).spawn().unwrap();
+    let mut stdout = child.stdout.take().unwrap();
+    assert_eq!(stdout.next_line().await.unwrap().unwrap(), "started");
+    (child, stdout)
+}
+
+#[apply(real_backends)]
+fn kill_on_drop_waits_for_the_last_clone_and_reaches_a_group_whose_leader_has_gone(rig: &Rig) {
+    rig.block_on(async {
+        let child = Command::new("sleep").arg("100").kill_on_drop(true).spawn().unwrap();
+        let (exit, clone) = (child.wait(), child.clone());
+        drop(child);
+        assert!(phaseloop::timeout(ms(20), clone.wait()).await.is_err());
+        drop(clone);
+        assert_eq!(exit.await.unwrap(), ExitStatus::Signal(Signal::Kill));
+
+        let (child, stdout) = with_grandchild("exit 4", |it| it.own_process_group(true)).await;
+        assert_eq!(child.wait().await.unwrap().code(), Some(4));
+        let (leader, closed) = (child.id(), child.closed());
+        assert!(process::group_exists(leader).unwrap());
+        drop(child);
+        assert_eq!(read_all(stdout).await, b"");
+        closed.await.unwrap();
+        assert!(!process::exists(leader).unwrap());
+    });
+}
+
+#[apply(real_backends)]
+fn kill_on_drop_follows_the_loop_and_a_wait_for_output(rig: &Rig) {
+    let (child, output) = rig.block_on(async {
+        let (child, stdout) = with_grandchild("wait", |it| it.own_session(true)).await;
+        let pid = rustix::process::Pid::from_raw(child.id() as i32);
+        assert_eq!(rustix::process::getsid(pid).ok(), pid);
+        (child, stdout.try_clone_fd().unwrap())
+    });
+    rustix::io::ioctl_fionbio(&output, false).unwrap();
+    assert_eq!((rustix::io::read(output, &mut [0]), child.status()), (Ok(0), None));
+
+    rig.block_on(async {
+        let (reader, writer) = std::io::pipe().unwrap();
+        let output = Command::new("sleep").arg("100").descriptor(3, writer).kill_on_drop(true).output();
+        assert!(phaseloop::timeout(ms(5), output).await.is_err());
+        assert_eq!(read_all(PipeStream::from_fd(reader).unwrap()).await, b"");
+    });
+}
+
+#[apply(real_backends)]
+fn signal_zero_finds_a_process_and_leaves_it_alone(rig: &Rig) {
+    rig.block_on(async {
+        let mut child = cat();
+        assert!(process::exists(child.id()).unwrap() && process::exists(1).unwrap());
+        assert!(!process::group_exists(child.id()).unwrap());
+        assert_eq!(process::exists(0).unwrap_err().kind(), ErrorKind::InvalidInput);
+        child.stdin = None;
+        assert!(child.wait().await.unwrap().success() && !process::exists(child.id()).unwrap());
+    });
+    assert_eq!([Signal::Kill.number(), Signal::Usr1.number()], [9, libc::SIGUSR1]);
+}
+
+#[apply(real_backends)]
+fn a_pipeline_passes_data_and_its_end_both_ways(rig: &Rig) {
+    rig.block_on(async {
+        let (mut head, mut count) = (Command::new("head"), Command::new("wc"));
+        let commands = [&mut Command::new("yes"), head.args(["-n", "300000"]), count.arg("-l").stdout(Stdio::Piped)];
+        let children = process::pipeline(commands).unwrap();
+        assert_eq!(read_all(children[2].stdout.clone().unwrap()).await.trim_ascii(), b"300000");
+        assert_eq!(children[0].closed().await.unwrap(), ExitStatus::Signal(Signal::Pipe));
+
+        let (reader, writer) = std::io::pipe().unwrap();
+        let failed =
+            process::pipeline([Command::new("sleep").arg("100").descriptor(3, writer), &mut Command::new("/absent")]);
+        assert!(failed.unwrap_err().to_string().contains("/absent"));
+        assert_eq!(read_all(PipeStream::from_fd(reader).unwrap()).await, b"");
+    });
 }

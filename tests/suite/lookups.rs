@@ -125,3 +125,12 @@ fn a_panic_in_the_resolver_fails_the_lookup(rig: &Rig) {
     let error = event_loop.block_on(async { lookup("here:80").await }).unwrap().unwrap_err();
     assert_eq!(error.to_string(), "cannot look up \"here\": the resolver panicked");
 }
+
+#[apply(every_backend)]
+fn the_name_of_an_address_leads_back_to_it(rig: &Rig) {
+    rig.block_on(async {
+        let name = phaseloop::net::reverse_lookup([127, 0, 0, 1]).await.unwrap();
+        assert!(phaseloop::net::lookup((name, 80)).await.unwrap().contains(&([127, 0, 0, 1], 80).into()));
+        assert_eq!(phaseloop::net::service_name(54_321).await.unwrap(), "54321");
+    });
+}

@@ -129,3 +129,27 @@ fn access_times_owners_and_modes_can_be_checked_and_set(rig: &Rig) {
         assert_eq!(os_error_code(&unfollowed.unwrap_err()), Some(libc::ELOOP));
     });
 }
+
+#[apply(every_backend)]
+fn a_temporary_directory_is_new_and_private_and_a_disk_has_a_size(rig: &Rig) {
+    let dir = tempfile::tempdir().unwrap();
+    rig.block_on(async {
+        let prefix = dir.path().join("work-");
+        let (first, second) =
+            (fs::create_temp_dir(&prefix).await.unwrap(), fs::blocking::create_temp_dir(&prefix).unwrap());
+        assert_ne!(first, second);
+        assert_eq!(first.to_str().unwrap().strip_prefix(prefix.to_str().unwrap()).unwrap().len(), 6);
+        assert_eq!(fs::metadata(&first).await.unwrap().mode(), 0o700);
+        assert_eq!(fs::create_temp_dir(first.join("")).await.unwrap().parent().unwrap(), first);
+        assert!(fs::remove_dir(&first).await.unwrap_err().to_string().starts_with("cannot remove the directory"));
+
+        let space = fs::disk_space(first).await.unwrap();
+        assert!(
+            0 < space.available
+                && space.available <= space.free
+                && space.free <= space.total
+                && space.block_size >= 512
+        );
+        assert_eq!(fs::disk_space(prefix).await.unwrap_err().kind(), std::io::ErrorKind::NotFound);
+    });
+}

@@ -241,3 +241,30 @@ fn bursts_on_two_sockets_stay_whole_and_in_order_however_they_are_taken(rig: &Ri
         expect(&second, 9..40).await;
     });
 }
+
+#[apply(every_backend)]
+#[cfg(target_os = "linux")]
+fn a_group_that_is_joined_for_one_sender_hears_only_that_one(rig: &Rig) {
+    use std::net::{Ipv4Addr, Ipv6Addr};
+    rig.block_on(async {
+        let (group, here, wanted) = (Ipv4Addr::new(232, 1, 2, 3), Ipv4Addr::LOCALHOST, Ipv4Addr::new(127, 0, 0, 2));
+        let receiver = UdpSocket::bind((group, 0)).unwrap();
+        receiver.join_source_multicast_v4(wanted, group, here).unwrap();
+        for source in [here, wanted] {
+            let sender = UdpSocket::bind((source, 0)).unwrap();
+            sender.set_multicast_interface_v4(here).unwrap();
+            sender.send_to(b"news", receiver.local_addr().unwrap()).await.unwrap();
+        }
+        assert_eq!(receiver.recv_from().await.unwrap().1.ip(), wanted);
+        receiver.leave_source_multicast_v4(wanted, group, here).unwrap();
+        assert!(receiver.leave_source_multicast_v4(wanted, group, here).is_err());
+
+        let Ok(socket) = UdpSocket::bind("[::1]:0") else { return phaseloop_tests::say_skipped("there is no IPv6") };
+        let (source, group) = (Ipv6Addr::LOCALHOST, Ipv6Addr::new(0xff31, 0, 0, 0, 0, 0, 0, 7));
+        socket
+            .join_source_multicast_v6(source, group, 1)
+            .and_then(|()| socket.leave_source_multicast_v6(source, group, 1))
+            .unwrap();
+        assert!(socket.leave_source_multicast_v6(source, group, 1).is_err());
+    });
+}

@@ -26,7 +26,7 @@ impl File {
     }
 
     fn change(&self, change: Change) -> io::Result<()> {
-        self.disk.change(&mut self.disk.tree().nodes[self.inode].stat, change)
+        self.disk.change(self.inode, change)
     }
 }
 

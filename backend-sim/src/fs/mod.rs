@@ -2,6 +2,7 @@
 
 mod disk;
 mod file;
+mod notices;
 mod open;
 mod paths;
 mod standard;
@@ -9,4 +10,6 @@ mod system;
 mod tree;
 
 pub(crate) use disk::Disk;
+pub(crate) use notices::Watched;
 pub(crate) use standard::{Printed, StandardFile};
+pub(crate) use system::FolderSet;

@@ -47,7 +47,9 @@ impl Tree {
                 self.refused = Some(refusal.to_string());
                 return Err(refusal);
             }
-            Content::File(_) if truncate || has(libc::O_TRUNC) => drop(self.resize(inode, 0, now)?),
+            Content::File(_) if place.found.is_some() && (truncate || has(libc::O_TRUNC)) => {
+                _ = self.resize(inode, 0, now)?
+            }
             Content::File(_) => {}
         }
         let mut flags = flags;

@@ -4,7 +4,7 @@ use super::open::Opened;
 use super::tree::{self, Content, LARGEST_FILE, Place, Tree, UMASK};
 use crate::errno;
 use phaseloop_scheduler::internal::Key;
-use phaseloop_scheduler::{OpenFlags, Stat};
+use phaseloop_scheduler::{Happening, OpenFlags, Stat};
 use std::io;
 use std::path::Path;
 use std::time::SystemTime;
@@ -40,6 +40,17 @@ impl Tree {
     pub(super) fn create_at(&mut self, path: &Path, content: Content, mode: u32, now: SystemTime) -> io::Result<()> {
         let place = self.vacancy(path, matches!(content, Content::Dir(_)))?;
         self.create(&place, content, mode, now).map(drop)
+    }
+
+    pub(super) fn create_temp_dir(&mut self, prefix: &Path, now: SystemTime) -> io::Result<std::path::PathBuf> {
+        let mut attempts = (self.created..).map(|number| {
+            let mut path = prefix.to_owned();
+            path.as_mut_os_string().push(format!("{:06x}", number % (1 << 24)));
+            self.create_at(&path, Content::Dir(Default::default()), 0o700, now).map(|()| path)
+        });
+        attempts
+            .find(|made| !made.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::AlreadyExists))
+            .expect("the numbers do not end")
     }
 
     pub(super) fn vacancy(&mut self, path: &Path, is_for_a_dir: bool) -> io::Result<Place> {
@@ -86,6 +97,7 @@ impl Tree {
         let data = self.read_whole(from, now)?;
         let copy = self.write_whole(to, &data, now)?.inode;
         self.nodes[copy].stat.mode = self.nodes[source].stat.mode;
+        self.report_modified(copy);
         Ok(data.len() as u64)
     }
 
@@ -102,7 +114,11 @@ impl Tree {
             Some(replaced) if self.is_dir(replaced) => return Err(errno(libc::EISDIR)),
             _ => {}
         }
-        self.link(&to, Some(moved), now).and_then(|()| self.link(&from, None, now))
+        self.link_unreported(&to, Some(moved), now).and_then(|()| self.link_unreported(&from, None, now))?;
+        self.renames = self.renames.wrapping_add(1);
+        self.report(&from, moved, Happening::MovedFrom(self.renames));
+        self.report(&to, moved, Happening::MovedTo(self.renames));
+        Ok(())
     }
 
     pub(super) fn remove_dir(&mut self, path: &Path, now: SystemTime) -> io::Result<()> {

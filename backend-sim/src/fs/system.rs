@@ -2,14 +2,17 @@
 
 use super::disk::{Change, Disk};
 use super::file::File;
+use super::notices::Watched;
 use super::tree::{Content, UMASK};
-use crate::errno;
-use phaseloop_scheduler::{Access, FileSystem, FileType, OpenFile, OpenFlags, Stat};
+use crate::{errno, lock};
+use phaseloop_scheduler::{Access, DiskSpace, FileSystem, FileType, FolderId, OpenFile, OpenFlags, Stat, WatchSet};
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
+
+const SPACE_WITH_NO_LIMIT: u64 = 1 << 40;
 
 impl FileSystem for Disk {
     fn open(&self, path: &Path, flags: OpenFlags) -> io::Result<Arc<dyn OpenFile>> {
@@ -63,15 +66,15 @@ impl FileSystem for Disk {
     }
 
     fn set_permissions(&self, path: &Path, mode: u32) -> io::Result<()> {
-        self.change(self.tree().stat(path, true)?, Change::Mode(mode))
+        self.change_at(path, true, Change::Mode(mode))
     }
 
     fn set_owner(&self, path: &Path, follows_link: bool, uid: Option<u32>, gid: Option<u32>) -> io::Result<()> {
-        self.change(self.tree().stat(path, follows_link)?, Change::Owner(uid, gid))
+        self.change_at(path, follows_link, Change::Owner(uid, gid))
     }
 
     fn set_times(&self, path: &Path, accessed: Option<SystemTime>, modified: Option<SystemTime>) -> io::Result<()> {
-        self.change(self.tree().stat(path, true)?, Change::Times(accessed, modified))
+        self.change_at(path, true, Change::Times(accessed, modified))
     }
 
     fn read_dir(&self, path: &Path) -> io::Result<Vec<(OsString, FileType)>> {
@@ -110,5 +113,37 @@ impl FileSystem for Disk {
         let mut tree = self.tree();
         let place = tree.find(&path.join("."), true)?;
         place.existing().map(|_| tree.current_dir = Some(place.path))
+    }
+
+    fn create_temp_dir(&self, prefix: &Path) -> io::Result<PathBuf> {
+        self.tree().create_temp_dir(prefix, self.now())
+    }
+
+    fn disk_space(&self, path: &Path) -> io::Result<DiskSpace> {
+        let (mut tree, mut space) = (self.tree(), DiskSpace::default());
+        tree.stat(path, true)?;
+        let free = tree.space.unwrap_or(SPACE_WITH_NO_LIMIT);
+        (space.total, space.free, space.available, space.block_size) =
+            (self.size.unwrap_or(0).max(free), free, free, 4096);
+        Ok(space)
+    }
+
+    fn watch_set(&self) -> io::Result<Arc<dyn WatchSet>> {
+        Ok(Arc::new(FolderSet { watched: self.tree().new_watch_set(), disk: self.clone() }))
+    }
+}
+
+pub(crate) struct FolderSet {
+    disk: Disk,
+    pub(crate) watched: Arc<Mutex<Watched>>,
+}
+
+impl WatchSet for FolderSet {
+    fn add(&self, folder: &Path) -> io::Result<FolderId> {
+        self.disk.tree().watch(&self.watched, folder)
+    }
+
+    fn remove(&self, FolderId(inode): FolderId) {
+        lock(&self.watched).folders.remove(&(inode as usize));
     }
 }

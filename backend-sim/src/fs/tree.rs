@@ -1,13 +1,14 @@
 //! The files of a world. Real ones show through until they are changed, and each change stays in memory.
 
+use super::notices::Watched;
 use crate::errno;
-use phaseloop_scheduler::FileType;
-use phaseloop_scheduler::Stat;
 use phaseloop_scheduler::internal::Key;
+use phaseloop_scheduler::{FileType, Happening, Stat};
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, Weak};
 use std::time::SystemTime;
 
 /// As on Linux.
@@ -33,7 +34,9 @@ pub(crate) struct Tree {
     pub(crate) space: Option<u64>,
     /// What the program has asked for that cannot be simulated.
     pub(crate) refused: Option<String>,
-    created: u64,
+    pub(super) created: u64,
+    pub(super) renames: u32,
+    pub(super) watchers: Vec<Weak<Mutex<Watched>>>,
 }
 
 pub(super) struct Node {
@@ -208,6 +211,13 @@ impl Tree {
 
     /// Puts a node, or none, at a place.
     pub(super) fn link(&mut self, place: &Place, inode: Option<Inode>, now: SystemTime) -> io::Result<()> {
+        self.link_unreported(place, inode, now)?;
+        let what = if inode.is_some() { Happening::Created } else { Happening::Removed };
+        inode.or(place.found).into_iter().for_each(|inode| self.report(place, inode, what));
+        Ok(())
+    }
+
+    pub(super) fn link_unreported(&mut self, place: &Place, inode: Option<Inode>, now: SystemTime) -> io::Result<()> {
         let (dir, name) = place.dir.zip(place.path.file_name()).ok_or_else(|| errno(libc::EBUSY))?;
         inode.into_iter().for_each(|inode| self.nodes[inode].stat.links += 1);
         if let Some(old) = self.entries(dir)?.insert(name.into(), inode).flatten() {
@@ -249,6 +259,7 @@ impl Tree {
         let node = &mut self.nodes[inode];
         (node.stat.len, node.stat.blocks) = (len, len.div_ceil(512));
         node.touch(now);
+        self.report_modified(inode);
         self.data(inode).map(|data| (data.resize(len as usize, 0), data).1)
     }
 }

@@ -134,7 +134,8 @@ pub(crate) struct Options {
     resets_on_close: bool,
     receive_buffer: usize,
     send_buffer: usize,
-    groups: Vec<IpAddr>,
+    /// Each with the one sender that it was joined for, if not for all.
+    groups: Vec<(IpAddr, Option<IpAddr>)>,
 }
 
 impl Options {
@@ -152,17 +153,25 @@ impl Options {
             SocketOption::ResetOnClose => self.resets_on_close = true,
             SocketOption::ReceiveBuffer(bytes) => self.receive_buffer = checked(bytes)?,
             SocketOption::SendBuffer(bytes) => self.send_buffer = checked(bytes)?,
-            SocketOption::JoinV4(group, _) => self.groups.push(group.into()),
-            SocketOption::JoinV6(group, _) => self.groups.push(group.into()),
-            SocketOption::LeaveV4(group, _) => self.leave(group.into())?,
-            SocketOption::LeaveV6(group, _) => self.leave(group.into())?,
+            SocketOption::JoinV4(group, _) => self.groups.push((group.into(), None)),
+            SocketOption::JoinV6(group, _) => self.groups.push((group.into(), None)),
+            SocketOption::LeaveV4(group, _) => self.leave(|(joined, _)| joined == group)?,
+            SocketOption::LeaveV6(group, _) => self.leave(|(joined, _)| joined == group)?,
+            SocketOption::JoinSourceV4(source, group, _) => self.groups.push((group.into(), Some(source.into()))),
+            SocketOption::JoinSourceV6(source, group, _) => self.groups.push((group.into(), Some(source.into()))),
+            SocketOption::LeaveSourceV4(source, group, _) => {
+                self.leave(|joined| joined == (group.into(), Some(source.into())))?
+            }
+            SocketOption::LeaveSourceV6(source, group, _) => {
+                self.leave(|joined| joined == (group.into(), Some(source.into())))?
+            }
             _ => {}
         }
         Ok(())
     }
 
-    fn leave(&mut self, group: IpAddr) -> io::Result<()> {
-        self.groups.extract_if(.., |joined| *joined == group).next().map(drop).ok_or_else(|| errno(libc::EADDRNOTAVAIL))
+    fn leave(&mut self, is_left: impl Fn((IpAddr, Option<IpAddr>)) -> bool) -> io::Result<()> {
+        self.groups.extract_if(.., |joined| is_left(*joined)).last().map(drop).ok_or_else(|| errno(libc::EADDRNOTAVAIL))
     }
 
     pub(crate) fn get(&self, query: SocketQuery) -> io::Result<u64> {

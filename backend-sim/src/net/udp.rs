@@ -93,7 +93,8 @@ impl World {
         let mut receivers = self.network.bound_to(Protocol::Udp, to);
         let hears = |udp: &mut Udp| {
             udp.peer.is_none_or(|peer| as_seen_by(from, peer) == from)
-                && (!to.ip().is_multicast() || udp.options.groups.contains(&to.ip()))
+                && (!to.ip().is_multicast()
+                    || [None, Some(from.ip())].iter().any(|&source| udp.options.groups.contains(&(to.ip(), source))))
         };
         receivers.retain(|&receiver| self.udp(receiver).is_ok_and(hears));
         if !to.ip().is_multicast() && !is_broadcast(to.ip()) {

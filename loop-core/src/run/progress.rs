@@ -6,7 +6,7 @@ use std::cell::Cell;
 #[derive(Default)]
 pub(super) struct Progress {
     pub(super) place: Cell<Place>,
-    /// What is left of the batch of pending callbacks or immediates.
+    /// What is left of the batch of pending callbacks or immediates, or the last callback that ran before the poll.
     pub(super) left: Cell<usize>,
     /// The one reading of the clock that a timers pass uses.
     pub(super) pass_began: Cell<Option<Instant>>,
@@ -21,6 +21,7 @@ pub(super) enum Place {
     #[default]
     BetweenTurns,
     Pending,
+    Prepare,
     Poll,
     PendingAgain(u8),
     Check,

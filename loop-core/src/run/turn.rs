@@ -21,6 +21,7 @@ impl Driver<'_> {
             self.core.run.turn.update(|turn| turn + 1);
         }
         self.pending(Place::Pending)?;
+        self.prepare()?;
         self.poll(limit)?;
         self.pending_again()?;
         self.check()?;
@@ -91,6 +92,26 @@ impl Driver<'_> {
         let pending = &self.core.queues.pending;
         let mut rounds = (0..PENDING_ROUNDS_AFTER_POLL).take_while(|_| !pending.is_empty());
         rounds.try_for_each(|round| self.pending(Place::PendingAgain(round)))
+    }
+
+    /// Newest first, as in libuv. So one that is added meanwhile waits a turn.
+    #[inline]
+    fn prepare(&mut self) -> Step {
+        let (callbacks, last) = (&self.core.queues.before_poll, &self.progress.left);
+        if callbacks.borrow().is_empty() {
+            return Ok(());
+        }
+        let Some(is_new) = self.reach(Place::Prepare, Phase::Poll) else { return Ok(()) };
+        if is_new {
+            last.set(usize::MAX);
+        }
+        let next = || callbacks.borrow().range(..last.get()).next_back().map(|(&number, f)| (number, f.clone()));
+        while let Some((number, f)) = next() {
+            last.set(number);
+            f(self.core);
+            self.drain()?;
+        }
+        Ok(())
     }
 
     fn poll(&mut self, limit: Wait) -> Step {

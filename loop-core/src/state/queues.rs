@@ -9,12 +9,19 @@ use crate::queue::Queue;
 use phaseloop_scheduler::Site;
 use phaseloop_scheduler::internal::Key;
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+type Repeated = Rc<dyn Fn(&Core)>;
 
 #[derive(Default)]
 pub(crate) struct Queues {
     pub(crate) ticks: Queue<Callback>,
     pub(crate) microtasks: Queue<Microtask>,
     pub(crate) pending: Queue<Callback>,
+    /// What runs before each poll, by a number that grows.
+    pub(crate) before_poll: RefCell<BTreeMap<usize, Repeated>>,
+    before_poll_added: Cell<usize>,
     /// Results that needed no waiting, but that belong to a poll phase. The current one has the first `early_batch`.
     early_results: Queue<Callback>,
     early_batch: Cell<usize>,
@@ -73,6 +80,13 @@ impl Core {
     /// Runs `callback` among the next pending callbacks.
     pub fn in_pending_phase(&self, callback: Callback) {
         self.queues.pending.push(callback);
+    }
+
+    /// Runs `f` before each poll, until the number that this gives is removed.
+    pub(crate) fn before_each_poll(&self, f: impl Fn(&Self) + 'static) -> usize {
+        let number = self.queues.before_poll_added.replace(self.queues.before_poll_added.get() + 1);
+        self.queues.before_poll.borrow_mut().insert(number, Rc::new(f));
+        number
     }
 
     /// Runs `callback` in the next poll phase that begins, after the backend's events.
@@ -144,6 +158,7 @@ impl Queues {
         dropped_any(immediates)
             | dropped_any(callbacks.into_iter().flatten())
             | dropped_any(self.microtasks.take_all())
+            | dropped_any(self.before_poll.take())
             | dropped_any(self.before_exit.take_all())
             | dropped_any(self.mail.take_all())
     }

@@ -188,7 +188,6 @@ impl File {
         Self { open: Local::new(owner, Open::new(owner, file, path)), polling: None }
     }
 
-    #[cfg(unix)]
     pub(crate) fn open_file(&self) -> io::Result<Arc<dyn OpenFile>> {
         self.open.file()
     }

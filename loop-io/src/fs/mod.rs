@@ -19,13 +19,15 @@ mod open;
 mod options;
 mod paths;
 mod unfinished;
+mod watch;
 
 pub use entry::DirEntry;
 pub use file::File;
 pub use metadata::Metadata;
 pub use options::OpenOptions;
 pub use paths::requests::*;
-pub use phaseloop_scheduler::{Access, FileType};
+pub use phaseloop_scheduler::{Access, DiskSpace, FileType};
+pub use watch::{Change, WatchOptions, Watcher, watch};
 
 /// The same calls, blocking the loop until they end, like Node's `readFileSync`.
 ///
@@ -33,4 +35,5 @@ pub use phaseloop_scheduler::{Access, FileType};
 pub mod blocking {
     pub use super::file::BlockingFile as File;
     pub use super::paths::blocking::*;
+    pub use super::watch::watch_blocking as watch;
 }

@@ -5,7 +5,7 @@ use super::{DirEntry, Metadata};
 use crate::read_all::to_text;
 use phaseloop_core::Request;
 use phaseloop_core::internal::current;
-use phaseloop_scheduler::{Access, Cached, FileSystem, OpenFlags};
+use phaseloop_scheduler::{Access, Cached, DiskSpace, FileSystem, OpenFlags};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -171,14 +171,26 @@ path_calls! {
         PathCall::change("create the directory", path, |files, it| files.create_dir_all(&it.path))
     }
 
+    /// Creates a directory that only its owner may use, whose path is `prefix` and six random characters. Nothing removes it.
+    #[doc(alias = "mkdtemp")]
+    fn create_temp_dir(prefix: impl AsRef<Path>) -> PathBuf {
+        PathCall::change("create a directory that starts with", prefix, |files, it| files.create_temp_dir(&it.path))
+    }
+
+    /// The size and the free space of the file system that a path is on.
+    #[doc(alias = "statfs")]
+    fn disk_space(path: impl AsRef<Path>) -> DiskSpace {
+        PathCall::query("get the disk space at", path, |files, it| files.disk_space(&it.path))
+    }
+
     /// Removes an empty directory.
     fn remove_dir(path: impl AsRef<Path>) -> () {
-        PathCall::change("rethe directory", path, |files, it| files.remove_dir(&it.path))
+        PathCall::change("remove the directory", path, |files, it| files.remove_dir(&it.path))
     }
 
     /// Removes a directory and all that it holds. Symbolic links are not followed.
     fn remove_dir_all(path: impl AsRef<Path>) -> () {
-        PathCall::change("rethe directory", path, |files, it| files.remove_dir_all(&it.path))
+        PathCall::change("remove the directory", path, |files, it| files.remove_dir_all(&it.path))
     }
 
     /// Removes a file or a symbolic link.

@@ -11,7 +11,7 @@ use futures_core::Stream;
 use phaseloop_core::Request;
 use phaseloop_core::internal::{Core, Handler, Local, current, during};
 use phaseloop_scheduler::{IoId, Site, SocketOption, SocketQuery};
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 use std::{fmt, io};
@@ -163,46 +163,6 @@ impl UdpSocket {
     /// Whether it may send to a broadcast address.
     pub fn broadcast(&self) -> io::Result<bool> {
         Ok(self.registration().option::<u64>(SocketQuery::Broadcast)? != 0)
-    }
-
-    /// Joins a multicast group on the interface with this address. `UNSPECIFIED` lets the system choose.
-    pub fn join_multicast_v4(&self, group: Ipv4Addr, interface: Ipv4Addr) -> io::Result<()> {
-        self.registration().set_option(SocketOption::JoinV4(group, interface))
-    }
-
-    /// Undoes [`join_multicast_v4`](Self::join_multicast_v4).
-    pub fn leave_multicast_v4(&self, group: Ipv4Addr, interface: Ipv4Addr) -> io::Result<()> {
-        self.registration().set_option(SocketOption::LeaveV4(group, interface))
-    }
-
-    /// Joins a multicast group on the interface with this index. 0 lets the system choose.
-    pub fn join_multicast_v6(&self, group: Ipv6Addr, interface: u32) -> io::Result<()> {
-        self.registration().set_option(SocketOption::JoinV6(group, interface))
-    }
-
-    /// Undoes [`join_multicast_v6`](Self::join_multicast_v6).
-    pub fn leave_multicast_v6(&self, group: Ipv6Addr, interface: u32) -> io::Result<()> {
-        self.registration().set_option(SocketOption::LeaveV6(group, interface))
-    }
-
-    /// Chooses, by its address, the interface that multicast leaves by.
-    pub fn set_multicast_interface_v4(&self, interface: Ipv4Addr) -> io::Result<()> {
-        self.registration().set_option(SocketOption::MulticastInterfaceV4(interface))
-    }
-
-    /// Chooses, by its index, the interface that multicast leaves by.
-    pub fn set_multicast_interface_v6(&self, interface: u32) -> io::Result<()> {
-        self.registration().set_option(SocketOption::MulticastInterfaceV6(interface))
-    }
-
-    /// Sets whether this machine receives the socket's own multicast.
-    pub fn set_multicast_loop(&self, loops_back: bool) -> io::Result<()> {
-        self.registration().set_option(SocketOption::MulticastLoop(loops_back))
-    }
-
-    /// Sets how many hops multicast may travel.
-    pub fn set_multicast_ttl(&self, hops: u8) -> io::Result<()> {
-        self.registration().set_option(SocketOption::MulticastTtl(hops))
     }
 }
 

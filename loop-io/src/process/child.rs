@@ -1,11 +1,13 @@
 //! A process from its start to its close.
 
 use crate::handle::{Counted, Handle, Registration};
+#[cfg(unix)]
+use crate::os::unix::{Channel, UnixStream};
 use crate::stream::{PipeStream, Sides};
 use phaseloop_core::Request;
 use phaseloop_core::diagnostics::HolderKind;
 use phaseloop_core::internal::{Core, Local, Outcome, Resource, Visit, during};
-use phaseloop_scheduler::{ExitStatus, Readiness, Signal, Site, Spawned};
+use phaseloop_scheduler::{ExitStatus, Program, Readiness, Signal, Site, Spawned};
 use std::cell::Cell;
 use std::ffi::OsString;
 use std::rc::Rc;
@@ -13,8 +15,9 @@ use std::{fmt, io};
 
 /// A process that has been started. It holds the loop until it exits.
 ///
-/// Dropping this, or the loop, leaves the process running, and it is still reaped when it exits. Dropping this also
-/// closes those of its pipes that have neither another handle nor a data callback.
+/// Clones share the process. Dropping the last, or the loop, leaves the process running unless
+/// [`kill_on_drop`](super::Command::kill_on_drop) is set, and it is still reaped when it exits. Dropping also closes those of its
+/// pipes that have neither another handle nor a data callback.
 #[derive(Clone)]
 pub struct Child {
     /// Its standard input, if that is piped. [`end`](PipeStream::end) it, or drop it, to end the input.
@@ -23,6 +26,9 @@ pub struct Child {
     pub stdout: Option<PipeStream>,
     /// Its standard error, if that is piped.
     pub stderr: Option<PipeStream>,
+    /// The channel to it, if [it has one](super::Command::channel).
+    #[cfg(unix)]
+    pub channel: Option<Channel>,
     process: Local<Handle<Process>>,
 }
 
@@ -30,6 +36,9 @@ struct Process {
     registration: Registration,
     pid: u32,
     name: OsString,
+    leads_group: bool,
+    /// Until the kill has been sent.
+    is_killed_on_drop: Cell<bool>,
     is_referenced: Cell<bool>,
     open_outputs: Cell<u8>,
     exited: Outcome<ExitStatus>,
@@ -37,12 +46,16 @@ struct Process {
 }
 
 impl Child {
-    pub(super) fn open(core: &Core, Spawned { io, pid, pipes }: Spawned, name: OsString, site: Site) -> Self {
+    #[track_caller]
+    pub(super) fn open(core: &Core, spawned: Spawned, program: &Program) -> io::Result<Self> {
+        let (&Spawned { io, pid, pipes, .. }, site) = (&spawned, Site::caller());
         let (open_outputs, exited, closed) = Default::default();
         let process = Handle::register(core, io, site, |registration| Process {
             registration,
             pid,
-            name,
+            name: program.name.clone(),
+            leads_group: program.leads_group(),
+            is_killed_on_drop: program.is_killed_on_drop.into(),
             is_referenced: true.into(),
             open_outputs,
             exited,
@@ -59,12 +72,22 @@ impl Child {
             pipe
         };
         let stdin = pipes[0].map(|io| PipeStream::open_sides(core, io, site, Sides::Write));
-        Self {
+        Ok(Self {
             stdin,
             stdout: pipes[1].map(open_output),
             stderr: pipes[2].map(open_output),
+            #[cfg(unix)]
+            channel: match spawned.channel {
+                Some(io) => Some(Channel::new(UnixStream::open(core, io, site))?),
+                None => None,
+            },
             process: Local::new(core.id(), process),
-        }
+        })
+    }
+
+    /// Does what dropping the last handle does.
+    pub(super) fn let_go(&self, core: &Core) {
+        self.process.uncounted().on_release(core);
     }
 
     /// Its process id.
@@ -118,7 +141,10 @@ impl Child {
 impl Process {
     fn close_if_done(&self, core: &Core) {
         if let (0, Some(status)) = (self.open_outputs.get(), self.exited.get()) {
-            self.registration.close(core);
+            // The id of a group is ours only until then.
+            if !(self.leads_group && self.is_killed_on_drop.get()) {
+                self.registration.close(core);
+            }
             self.closed.settle(status);
         }
     }
@@ -129,7 +155,17 @@ impl Counted for Process {
         &self.registration
     }
 
-    fn on_release(self: Rc<Self>, _: &Core) {}
+    fn on_release(self: Rc<Self>, core: &Core) {
+        if self.is_killed_on_drop.take() {
+            // Nothing more can be done about one that has become another user.
+            _ = self.registration.ask(|scheduler, _| match (self.leads_group, self.exited.get()) {
+                (true, _) => scheduler.processes()?.kill_group(self.pid, Signal::Kill).map(drop),
+                (false, None) => scheduler.processes()?.kill(self.pid, Signal::Kill),
+                (false, Some(_)) => Ok(()),
+            });
+            self.close_if_done(core);
+        }
+    }
 }
 
 impl Resource for Process {

@@ -4,7 +4,7 @@ use super::Child;
 use crate::stream::PipeStream;
 use phaseloop_core::Request;
 use phaseloop_core::internal::{Core, Steps, current, during};
-use phaseloop_scheduler::{ExitStatus, Program, Site, Stdio};
+use phaseloop_scheduler::{ExitStatus, Program, Site, Spawned, Stdio, WindowSize};
 use std::cell::RefCell;
 use std::ffi::OsStr;
 use std::io;
@@ -25,7 +25,7 @@ pub struct Output {
 
 /// A process to start. No shell is involved, so each argument arrives as it is given.
 #[derive(Clone, Debug)]
-pub struct Command(Program);
+pub struct Command(pub(super) Program);
 
 impl Command {
     /// A program by its path, or by a name to look for in `PATH`.
@@ -105,6 +105,39 @@ impl Command {
         self.with(|program| program.has_own_group = own)
     }
 
+    /// Puts the child in a session of its own, like Node's `detached`. That is a process group of its own too, and has no
+    /// terminal, so the child lives on when yours is closed.
+    #[doc(alias("detached", "setsid"))]
+    pub fn own_session(&mut self, own: bool) -> &mut Self {
+        self.with(|program| program.has_own_session = own)
+    }
+
+    /// Kills the child with `SIGKILL` when the last clone of its [`Child`], or the loop, is dropped.
+    ///
+    /// If it has a process group, a session or a terminal of its own, that kills the whole group, even after the child itself
+    /// has exited. Until then the child is left a zombie, so that no other group can get the id.
+    pub fn kill_on_drop(&mut self, kills: bool) -> &mut Self {
+        self.with(|program| program.is_killed_on_drop = kills)
+    }
+
+    /// Runs the child on a new pseudo-terminal, in a session of its own. This takes the place of `stdin`, `stdout` and `stderr`.
+    ///
+    /// [`Child::stdin`] is then the keyboard, and [`Child::stdout`] has all that the terminal shows. To end the input, send Ctrl-D,
+    /// which is the byte 4. Closing both streams hangs up.
+    #[doc(alias = "pty")]
+    pub fn terminal(&mut self, size: WindowSize) -> &mut Self {
+        self.with(|program| program.terminal = Some(size))
+    }
+
+    /// Opens a [`Channel`](crate::os::unix::Channel) to the child, for messages and descriptors.
+    ///
+    /// It is [`Child::channel`] here. The child gets its end from [`Channel::to_parent`](crate::os::unix::Channel::to_parent).
+    #[cfg(unix)]
+    #[doc(alias = "fork")]
+    pub fn channel(&mut self, has_channel: bool) -> &mut Self {
+        self.with(|program| program.has_channel = has_channel)
+    }
+
     /// Runs it as another user.
     pub fn uid(&mut self, uid: u32) -> &mut Self {
         self.with(|program| program.uid = Some(uid))
@@ -118,19 +151,24 @@ impl Command {
     /// Starts the process, or says why it cannot start. Streams that were not set are inherited.
     #[track_caller]
     pub fn spawn(&self) -> io::Result<Child> {
-        let (core, program) = (current("Command::spawn"), &self.0);
+        let core = current("Command::spawn");
+        Child::open(&core, self.start(&core)?, &self.0)
+    }
+
+    pub(super) fn start(&self, core: &Core) -> io::Result<Spawned> {
+        let program = &self.0;
         let spawned = core.scheduler().processes().and_then(|processes| processes.spawn(program));
-        let spawned = spawned.map_err(|error| match &program.dir {
+        spawned.map_err(|error| match &program.dir {
             Some(dir) => during(format_args!("run {:?} in {dir:?}", program.name), error),
             None => during(format_args!("run {:?}", program.name), error),
-        });
-        Ok(Child::open(&core, spawned?, program.name.clone(), Site::caller()))
+        })
     }
 
     /// Starts the process and gathers all its output in memory. If they were not set, its input is `Null`, and its
     /// output and error are `Piped`.
     ///
-    /// Cancelling this closes the pipes and lets go of the loop. The process is left to run.
+    /// Cancelling this closes the pipes and lets go of the loop. The process is left to run, unless
+    /// [`kill_on_drop`](Self::kill_on_drop) is set.
     #[track_caller]
     pub fn output(&self) -> Request<Output> {
         let (owner, mut command) = (current("Command::output").id(), self.clone());
@@ -164,7 +202,8 @@ impl Command {
 struct Gathering(Child);
 
 impl Steps for Gathering {
-    fn withdraw(self: Rc<Self>, _: &Core) {
+    fn withdraw(self: Rc<Self>, core: &Core) {
+        self.0.let_go(core);
         self.0.stdout.iter().chain(&self.0.stderr).for_each(PipeStream::destroy);
         self.0.set_ref(false);
     }

@@ -1,9 +1,9 @@
 //! One queue of caught signals for the whole loop, so that all listeners see one order.
 
-use super::listener::Listening;
 use crate::feed::{Feed, FeedKind};
 use crate::handle::Handle;
 use crate::layer::{Layer, Part};
+use crate::relay::{Origin, Relay};
 use phaseloop_core::internal::{Core, Handler, current, during};
 use phaseloop_scheduler::{IoId, Signal, Site};
 use std::cell::{Cell, RefCell};
@@ -11,12 +11,17 @@ use std::collections::BTreeMap;
 use std::io;
 use std::rc::{Rc, Weak};
 
+/// Past this, a listener that no one reads drops further signals.
+const LONGEST_BACKLOG: usize = 65_536;
+
+type Listener = Weak<Relay<Signal>>;
+
 #[derive(Default)]
 pub(super) struct Dispatcher {
     /// Opened on first use.
     queue: Cell<Option<IoId>>,
     /// By signal, and then oldest first.
-    subscriptions: RefCell<BTreeMap<(u8, u64), Weak<Listening>>>,
+    subscriptions: RefCell<BTreeMap<(u8, u64), Listener>>,
     listeners_made: Cell<u64>,
 }
 
@@ -38,27 +43,21 @@ impl Dispatcher {
         Layer::part(core)
     }
 
-    pub(super) fn next_number(&self) -> u64 {
-        self.listeners_made.replace(self.listeners_made.get() + 1)
-    }
-
-    pub(super) fn subscribe(
-        &self,
-        core: &Core,
-        site: Site,
-        signal: Signal,
-        listener: &Rc<Listening>,
-    ) -> io::Result<()> {
-        if !self.is_wanted(signal) {
-            let queue = self.queue.get().map_or_else(|| self.open(core, site), Ok);
-            let catching = queue.and_then(|queue| core.scheduler().processes()?.catch(queue, signal));
-            catching.map_err(|error| during(format_args!("listen for {signal}"), error))?;
+    pub(super) fn subscribe(&self, core: &Core, listener: &Rc<Relay<Signal>>, wanted: &[Signal]) -> io::Result<()> {
+        let number = self.listeners_made.replace(self.listeners_made.get() + 1);
+        listener.set_origin(Rc::new(Subscription(number)));
+        for signal in Signal::all().filter(|signal| wanted.contains(signal)) {
+            if !self.is_wanted(signal) {
+                let queue = self.queue.get().map_or_else(|| self.open(core, listener.site), Ok);
+                let catching = queue.and_then(|queue| core.scheduler().processes()?.catch(queue, signal));
+                catching.map_err(|error| during(format_args!("listen for {signal}"), error))?;
+            }
+            self.subscriptions.borrow_mut().insert((signal as u8, number), Rc::downgrade(listener));
         }
-        self.subscriptions.borrow_mut().insert((signal as u8, listener.number), Rc::downgrade(listener));
         Ok(())
     }
 
-    pub(super) fn unsubscribe(&self, core: &Core, number: u64) {
+    fn unsubscribe(&self, core: &Core, number: u64) {
         for signal in Signal::all() {
             let was_subscribed = self.subscriptions.borrow_mut().remove(&(signal as u8, number)).is_some();
             if let Some(queue) = self.queue.get().filter(|_| was_subscribed && !self.is_wanted(signal)) {
@@ -91,14 +90,20 @@ impl Dispatcher {
     fn emit(&self, core: &Core, signal: Signal) {
         let of_signal = (signal as u8, 0)..=(signal as u8, u64::MAX);
         let listeners = Vec::from_iter(self.subscriptions.borrow().range(of_signal).filter_map(|(_, it)| it.upgrade()));
-        listeners.into_iter().for_each(|listener| listener.hear(core, signal));
+        for listener in listeners.iter().filter(|it| it.core().is_some() && it.backlog.len() < LONGEST_BACKLOG) {
+            listener.backlog.push(signal);
+            listener.deliver_next(core);
+        }
     }
 }
 
-impl Part for Dispatcher {
-    fn abandon(&self) -> bool {
-        let listeners = Vec::from_iter(self.subscriptions.borrow().values().filter_map(Weak::upgrade));
-        listeners.iter().for_each(|listener| listener.close());
-        !listeners.is_empty()
+impl Part for Dispatcher {}
+
+/// The number of a listener.
+struct Subscription(u64);
+
+impl Origin for Subscription {
+    fn stop(&self, core: &Core) {
+        Dispatcher::of(core).unsubscribe(core, self.0);
     }
 }

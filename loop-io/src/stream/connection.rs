@@ -58,6 +58,8 @@ pub(super) struct Extras {
     pub(super) on_error: Hook<EventFn>,
     pub(super) on_close: Hook<EventFn>,
     pub(super) writers: Waiters,
+    #[cfg(unix)]
+    pub(super) descriptors: OnceCell<Rc<phaseloop_scheduler::DescriptorQueue>>,
     linger_limit: Cell<Option<Timer>>,
     /// For the library's own use. It follows `on_close`.
     after_close: Cell<Option<Callback>>,

@@ -1,12 +1,15 @@
 //! A stream's callback face.
 
 use super::connection::{EventFn, Sides, Stream};
+use super::parcel::{FilePart, Parcel};
+use crate::fs::File;
 use crate::handle::Registration;
 use crate::inbox::Inbox;
 use phaseloop_core::Request;
-use phaseloop_core::internal::{Callback, Core, Handler, Local, Place};
+use phaseloop_core::internal::{Callback, Core, Handler, Local, Place, invalid};
 use phaseloop_scheduler::{IoId, Site};
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::{fmt, io};
 
 /// A connection that carries bytes both ways, such as a [`TcpStream`](crate::net::TcpStream).
@@ -137,6 +140,44 @@ impl<Kind: 'static> ByteStream<Kind> {
     /// Fails if the stream has been ended or closed. A failure of the write itself is the stream's error too.
     pub fn send(&self, data: &[u8]) -> io::Result<Flow> {
         self.stream().send(data)
+    }
+
+    /// Sends the bytes of a file that are in `range`, behind what is queued. Ends as [`flushed`](Self::flushed) does.
+    ///
+    /// On Linux they go to a socket without being copied through this process. They count as queued until then, and the
+    /// file's position stays. If the file cannot be read or is too short, that is the stream's error. Cancelling the wait leaves
+    /// the bytes queued.
+    #[doc(alias = "sendfile")]
+    #[track_caller]
+    pub fn send_file(&self, file: &File, range: Range<u64>) -> Request<()> {
+        let queued = match range {
+            Range { start, end } if start > end || end > i64::MAX as u64 => {
+                Err(invalid(format!("{start}..{end} is not a range of a file")))
+            }
+            range if range.is_empty() => self.send(&[]),
+            range => FilePart::new(file, range).and_then(|part| self.send_parcel(Parcel::File(part), &[])),
+        };
+        match queued {
+            Ok(_) => self.flushed(),
+            Err(error) => Request::failed(self.registration().owner, Site::caller(), error),
+        }
+    }
+
+    pub(crate) fn send_parcel(&self, parcel: Parcel, data: &[u8]) -> io::Result<Flow> {
+        self.stream().send_parcel(parcel, data)
+    }
+
+    /// Where the backend puts the descriptors that it receives.
+    #[cfg(unix)]
+    pub(crate) fn descriptor_queue(&self) -> &std::rc::Rc<phaseloop_scheduler::DescriptorQueue> {
+        self.stream().extras().descriptors.get_or_init(Default::default)
+    }
+
+    /// Asks the backend for input again, although no event has come.
+    #[cfg(unix)]
+    pub(crate) fn retry_reading(&self) {
+        self.stream().intake.note(true);
+        self.stream().advance_if_open();
     }
 
     /// How many bytes are queued.

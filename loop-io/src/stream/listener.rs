@@ -69,6 +69,11 @@ impl<Kind: 'static> Listener<Kind> {
         self.taker.feed.close_feed();
     }
 
+    /// Whether it has been closed.
+    pub fn is_closed(&self) -> bool {
+        !self.registration().is_open()
+    }
+
     /// Stops accepting for now. Clients wait in the kernel's backlog.
     pub fn pause(&self) {
         self.taker.feed.pause_items(true);

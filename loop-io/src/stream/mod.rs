@@ -5,6 +5,7 @@ mod futures;
 mod handle;
 mod listener;
 mod outbox;
+mod parcel;
 mod pipe;
 mod reading;
 mod writing;
@@ -14,3 +15,5 @@ pub use listener::Listener;
 pub use pipe::{Pipe, PipeStream};
 
 pub(crate) use connection::Sides;
+#[cfg(unix)]
+pub(crate) use parcel::Parcel;

@@ -1,5 +1,6 @@
 //! Bytes that the kernel had no room for, and those who wait for them to leave.
 
+use super::parcel::Parcel;
 use phaseloop_core::internal::{Settler, push_pruning};
 use phaseloop_scheduler::CHUNK_SIZE;
 use std::collections::VecDeque;
@@ -14,6 +15,8 @@ pub(super) struct Outbox {
     pieces: VecDeque<Vec<u8>>,
     /// How much of the first piece has been written.
     offset: usize,
+    /// Each with the count of `sent` at which it is next. The bytes of a file count as accepted, and are in no piece.
+    parcels: VecDeque<(u64, Parcel)>,
     /// How many bytes are in a write that the backend has begun.
     pub(super) begun: usize,
     /// How many bytes have been put into this outbox, and how many of them the kernel has taken.
@@ -28,7 +31,7 @@ pub(super) struct Outbox {
 
 impl Outbox {
     pub(super) fn unsent(&self) -> usize {
-        (self.accepted - self.sent) as usize
+        (self.accepted - self.sent).try_into().unwrap_or(usize::MAX)
     }
 
     pub(super) fn is_idle(&self) -> bool {
@@ -49,10 +52,32 @@ impl Outbox {
         }
     }
 
-    /// Fills `slices` with what is to be written next, and says how many that takes.
+    pub(super) fn push_parcel(&mut self, parcel: Parcel) {
+        let len = if let Parcel::File(part) = &parcel { part.range.end - part.range.start } else { 0 };
+        self.parcels.push_back((self.accepted, parcel));
+        self.accepted += len;
+    }
+
+    /// The parcel whose turn it is. What is left of it has to be put back.
+    pub(super) fn take_parcel(&mut self) -> Option<Parcel> {
+        self.parcels.front().filter(|(place, _)| *place == self.sent)?;
+        self.parcels.pop_front().map(|(_, parcel)| parcel)
+    }
+
+    pub(super) fn put_back(&mut self, parcel: Parcel) {
+        self.parcels.push_front((self.sent, parcel));
+    }
+
+    /// Fills `slices` with what is to be written before the next parcel, and says how many that takes.
     pub(super) fn gather<'a>(&'a self, slices: &mut [IoSlice<'a>; MOST_SLICES]) -> usize {
-        let mut offset = self.offset;
-        let pieces = self.pieces.iter().map(|piece| IoSlice::new(&piece[std::mem::take(&mut offset)..]));
+        let (mut offset, mut left) =
+            (self.offset, self.parcels.front().map_or(u64::MAX, |(place, _)| place - self.sent));
+        let pieces = self.pieces.iter().map_while(|piece| {
+            let rest = &piece[std::mem::take(&mut offset)..];
+            let len = left.min(rest.len() as u64);
+            left -= len;
+            (len > 0).then(|| IoSlice::new(&rest[..len as usize]))
+        });
         slices.iter_mut().zip(pieces).map(|(slice, piece)| *slice = piece).count()
     }
 
@@ -78,7 +103,7 @@ impl Outbox {
 
     /// Gives up on what is unsent, and fails the flushes that wait for it.
     pub(super) fn abort(&mut self) {
-        self.pieces = VecDeque::new();
+        (self.pieces, self.parcels) = Default::default();
         self.ended.extend(self.waiting.drain(..).map(|(_, settler)| (false, settler)));
     }
 }

@@ -3,6 +3,7 @@
 use super::Flow;
 use super::connection::{Sides, Stream};
 use super::outbox::{MOST_SLICES, Outbox};
+use super::parcel::Parcel;
 use crate::layer::Layer;
 use phaseloop_core::Request;
 use phaseloop_core::internal::{Core, Place, Visit};
@@ -86,19 +87,38 @@ impl Stream {
         if rest.is_empty() && self.writing.borrow().unsent() == 0 {
             return Ok(Flow::Ready);
         }
+        Ok(self.queue(&core, rest))
+    }
+
+    fn queue(&self, core: &Core, data: &[u8]) -> Flow {
         let mut writing = self.writing.borrow_mut();
         if writing.has_room {
             core.visit_next_turn(self.registration.io);
         }
         let outbox = writing.outbox();
-        if !rest.is_empty() {
-            outbox.push(rest);
+        if !data.is_empty() {
+            outbox.push(data);
         }
-        let is_full = outbox.unsent() >= Layer::of(&core).settings.high_water_mark;
+        let is_full = outbox.unsent() >= Layer::of(core).settings.high_water_mark;
         outbox.wants_drain |= is_full;
         drop(writing);
-        self.update_hold(&core);
-        Ok(if is_full { Flow::Full } else { Flow::Ready })
+        self.update_hold(core);
+        if is_full { Flow::Full } else { Flow::Ready }
+    }
+
+    /// Sends a parcel and then `data`, behind all that is queued.
+    pub(super) fn send_parcel(&self, parcel: Parcel, data: &[u8]) -> io::Result<Flow> {
+        let (core, mut writing) = (self.core_for_writing()?, self.writing.borrow_mut());
+        let (is_first, outbox) = (writing.unsent() == 0, writing.outbox());
+        outbox.push_parcel(parcel);
+        if !data.is_empty() {
+            outbox.push(data);
+        }
+        drop(writing);
+        if is_first {
+            self.write_queued(&core)?;
+        }
+        Ok(if self.writing.borrow().unsent() == 0 { Flow::Ready } else { self.queue(&core, &[]) })
     }
 
     /// Keeps no copy: a byte that this has taken is with the backend.
@@ -197,30 +217,44 @@ impl Stream {
             core.visit_next_turn(self.registration.io);
             return Visit::Over;
         }
-        let written = self.write_outbox(core, &mut writing);
         drop(writing);
-        match written {
-            Ok(()) => self.report_progress(core),
-            Err(error) => drop(self.fail_writing(core, error)),
-        }
+        _ = self.write_queued(core);
         Visit::Delivered
     }
 
+    fn write_queued(&self, core: &Core) -> io::Result<()> {
+        let written = self.write_outbox(core, &mut self.writing.borrow_mut());
+        written.map(|()| self.report_progress(core)).map_err(|error| self.fail_writing(core, error))
+    }
+
     fn write_outbox(&self, core: &Core, writing: &mut Writing) -> io::Result<()> {
-        let (mut scheduler, io, outbox) = (core.scheduler(), self.registration.io, writing.outbox());
+        let (io, outbox) = (self.registration.io, writing.outbox());
         if outbox.begun > 0 {
-            match scheduler.streams()?.finish_write(io) {
+            match core.scheduler().streams()?.finish_write(io) {
                 Ok(()) => outbox.sent += std::mem::take(&mut outbox.begun) as u64,
                 Err(error) => return writing.note(Err(error)).map(drop),
             }
         }
-        let mut slices = [IoSlice::new(&[]); MOST_SLICES];
-        let slice_count @ 1.. = outbox.gather(&mut slices) else { return Ok(()) };
-        let written = scheduler.streams()?.write(io, &slices[..slice_count]);
-        let count = writing.note(written)?;
-        let outbox = writing.outbox();
-        outbox.consume(count);
+        let (mut parcel, mut slices) = (outbox.take_parcel(), [IoSlice::new(&[]); MOST_SLICES]);
+        let slice_count = outbox.gather(&mut slices);
+        let (slices, mut scheduler) = (&slices[..slice_count], core.scheduler());
+        let written = match &mut parcel {
+            None if slices.is_empty() => return Ok(()),
+            None => scheduler.streams().and_then(|streams| streams.write(io, slices)),
+            Some(Parcel::File(part)) => part.write(&mut *scheduler, io).map(Written::Done),
+            #[cfg(unix)]
+            Some(Parcel::Descriptors(fds)) => {
+                scheduler.descriptors().and_then(|it| it.write_with(io, slices, fds)).map(Written::Done)
+            }
+        };
+        drop(scheduler);
+        let (count, outbox) = (writing.note(written)?, writing.outbox());
         outbox.sent += (count - outbox.begun) as u64;
+        match parcel {
+            Some(Parcel::File(part)) if part.range.is_empty() => {}
+            Some(rest) if count == 0 || matches!(rest, Parcel::File(_)) => outbox.put_back(rest),
+            _ => outbox.consume(count),
+        }
         Ok(())
     }
 

@@ -1,14 +1,15 @@
 //! Descriptors on their way into the loop, and out of it.
 
 use super::file_stream::{FileStream, READABLE};
-use super::table::{Entry, Handles};
+use super::table::{Entry, Handles, Purpose};
 use crate::files::RealFile;
 use crate::poller::Poller;
-use crate::{adopt, medium};
-use phaseloop_scheduler::{Descriptors, Direction, IoId, OpenFile, Role};
+use crate::{adopt, channel, medium, passing};
+use phaseloop_scheduler::{Credentials, DescriptorQueue, Descriptors, Direction, IoId, OpenFile, Role};
 use rustix::io::{FdFlags, fcntl_setfd};
-use std::io;
+use std::io::{self, IoSlice};
 use std::os::fd::{AsFd, OwnedFd};
+use std::rc::Rc;
 use std::sync::Arc;
 
 impl<P: Poller> Descriptors for Handles<P> {
@@ -44,5 +45,21 @@ impl<P: Poller> Descriptors for Handles<P> {
 
     fn check_ready(&mut self, io: IoId, direction: Direction) -> io::Result<()> {
         medium::check_ready(self.fd(io)?, direction)
+    }
+
+    fn write_with(&mut self, io: IoId, data: &[IoSlice<'_>], descriptors: &[OwnedFd]) -> io::Result<usize> {
+        passing::write(self.fd(io)?, data, descriptors).inspect_err(|_| self.poller.await_room(io.slot()))
+    }
+
+    fn keep_descriptors(&mut self, io: IoId, queue: Rc<DescriptorQueue>) -> io::Result<()> {
+        self.polled(io).map(|socket| socket.purpose = Some(Purpose::Receiver(queue).into()))
+    }
+
+    fn peer_credentials(&mut self, io: IoId) -> io::Result<Credentials> {
+        passing::peer_credentials(self.fd(io)?)
+    }
+
+    fn take_parent_channel(&mut self) -> Option<OwnedFd> {
+        channel::take()
     }
 }

@@ -12,7 +12,7 @@ use std::sync::{Arc, mpsc};
 pub(super) const READABLE: Readiness = Readiness { readable: true, writable: false };
 
 pub(super) struct FileStream {
-    file: Arc<RealFile>,
+    pub(super) file: Arc<RealFile>,
     unread: VecDeque<u8>,
     in_flight: Option<mpsc::Receiver<io::Result<Vec<u8>>>>,
 }

@@ -4,14 +4,16 @@ mod descriptors;
 mod file_stream;
 mod files;
 mod processes;
+mod sending;
 mod sockets;
 mod streams;
 mod table;
+mod terminals;
 
 use crate::poller::Poller;
 use phaseloop_pool::{Offload, PoolSizes};
 use phaseloop_scheduler::{
-    Descriptors, Event, Files, IoId, OpId, PhaseScheduler, Processes, Sockets, Streams, Threads, Wait,
+    Descriptors, Event, Files, IoId, OpId, PhaseScheduler, Processes, Sockets, Streams, Terminals, Threads, Wait,
 };
 use rustix::time::{ClockId, clock_gettime};
 use std::io;
@@ -27,12 +29,13 @@ pub fn scheduler<P: Poller>(
 ) -> io::Result<Box<dyn PhaseScheduler>> {
     let poller = make_poller()?;
     let offload = Offload::new(sizes, poller.doorbell(), move || scheduler(sizes, make_poller.clone()));
-    Ok(Box::new(Backend { handles: Handles::new(poller), offload }))
+    Ok(Box::new(Backend { handles: Handles::new(poller), offload, sending: Default::default() }))
 }
 
 struct Backend<P> {
     handles: Handles<P>,
     offload: Offload,
+    sending: sending::Sending,
 }
 
 impl<P: Poller> PhaseScheduler for Backend<P> {
@@ -61,6 +64,7 @@ impl<P: Poller> PhaseScheduler for Backend<P> {
     }
 
     fn close(&mut self, io: IoId) {
+        self.sending.forget(io);
         if let Some(stream) = self.handles.remove(io) {
             stream.close(&mut self.offload, io);
         }
@@ -83,6 +87,10 @@ impl<P: Poller> PhaseScheduler for Backend<P> {
     }
 
     fn processes(&mut self) -> io::Result<&mut dyn Processes> {
+        self.if_not_forked().map(|this| &mut this.handles as _)
+    }
+
+    fn terminals(&mut self) -> io::Result<&mut dyn Terminals> {
         self.if_not_forked().map(|this| &mut this.handles as _)
     }
 

@@ -11,30 +11,32 @@ use std::io;
 use std::os::fd::OwnedFd;
 
 impl<P: Poller> Handles<P> {
-    fn add_pipe(&mut self, pipe: OwnedFd, purpose: Option<Purpose>) -> io::Result<IoId> {
-        rustix::io::ioctl_fionbio(&pipe, true)?;
-        self.add(pipe, Medium::OWN_PIPE, purpose)
+    fn add_own(&mut self, fd: OwnedFd, medium: Medium, purpose: Option<Purpose>) -> io::Result<IoId> {
+        rustix::io::ioctl_fionbio(&fd, true)?;
+        self.add(fd, medium, purpose)
     }
 }
 
 impl<P: Poller> Processes for Handles<P> {
     fn spawn(&mut self, program: &Program) -> io::Result<Spawned> {
-        let (pid, ends) = spawn::spawn(program)?;
-        let (child, mut pipes) = (Child::new(pid), [None; 3]);
+        let (pid, ends) = spawn::spawn(program, program.input.map(|io| self.fd(io)).transpose()?)?;
+        let (child, mut ours) = (Child::new(pid, program), [None; 4]);
+        let standard = if program.terminal.is_some() { Medium::OWN_TERMINAL } else { Medium::OWN_PIPE };
         let add_all = || {
-            for (pipe, end) in pipes.iter_mut().zip(ends) {
-                *pipe = end.map(|end| self.add_pipe(end, None)).transpose()?;
+            for ((io, end), medium) in ours.iter_mut().zip(ends).zip([standard, standard, standard, Medium::Socket]) {
+                *io = end.map(|end| self.add_own(end, medium, None)).transpose()?;
             }
             self.add(child.exit_descriptor()?, Medium::OWN_PIPE, None)
         };
         match add_all() {
             Ok(io) => {
                 self.polled(io)?.purpose = Some(Purpose::Child(child).into());
-                Ok(Spawned { io, pid: pid.as_raw_nonzero().get() as u32, pipes })
+                let [pipes @ .., channel] = ours;
+                Ok(Spawned { io, pid: pid.as_raw_nonzero().get() as u32, pipes, channel })
             }
             // The caller learns that it did not start, so it must not run on.
             Err(error) => {
-                pipes.into_iter().flatten().for_each(|pipe| drop(self.remove(pipe)));
+                ours.into_iter().flatten().for_each(|io| drop(self.remove(io)));
                 _ = rustix::process::kill_process(pid, rustix::process::Signal::KILL);
                 Err(error)
             }
@@ -46,17 +48,25 @@ impl<P: Poller> Processes for Handles<P> {
     }
 
     fn kill(&mut self, pid: u32, signal: Signal) -> io::Result<()> {
-        child::kill(pid, signal)
+        child::kill(pid, Some(signal))
     }
 
     fn kill_group(&mut self, id: u32, signal: Signal) -> io::Result<bool> {
-        child::kill_group(id, signal)
+        child::kill_group(id, Some(signal))
+    }
+
+    fn exists(&mut self, pid: u32) -> io::Result<bool> {
+        child::found(child::kill(pid, None).map(|()| true))
+    }
+
+    fn group_exists(&mut self, id: u32) -> io::Result<bool> {
+        child::found(child::kill_group(id, None))
     }
 
     fn open_signals(&mut self) -> io::Result<IoId> {
         let (reader, writer) = io::pipe()?;
         rustix::io::ioctl_fionbio(&writer, true)?;
-        self.add_pipe(reader.into(), Some(Purpose::Catcher(Catcher::new(writer.into()))))
+        self.add_own(reader.into(), Medium::OWN_PIPE, Some(Purpose::Catcher(Catcher::new(writer.into()))))
     }
 
     fn catch(&mut self, queue: IoId, signal: Signal) -> io::Result<()> {

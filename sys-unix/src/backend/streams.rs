@@ -4,7 +4,7 @@ use super::Backend;
 use super::table::{Entry, Polled, Purpose, bad_id};
 use crate::medium::Buffer;
 use crate::poller::Poller;
-use crate::socket;
+use crate::{passing, socket};
 use phaseloop_scheduler::{Descriptors, IoId, Left, OpenFile, Role, Streams, Written};
 use std::io::{self, IoSlice, IsTerminal};
 use std::os::fd::{AsFd, OwnedFd};
@@ -15,7 +15,10 @@ impl<P: Poller> Backend<P> {
     fn read_into(&mut self, io: IoId, buffer: Buffer<'_>) -> io::Result<(usize, Left)> {
         match self.handles.table.get_mut(io.0).ok_or_else(bad_id)? {
             Entry::File(stream) => stream.read(&mut self.offload, io, buffer),
-            Entry::Polled(Polled { fd, medium, only_data, .. }) => {
+            Entry::Polled(Polled { fd, medium, only_data, purpose, .. }) => {
+                if let Some(Purpose::Receiver(queue)) = purpose.as_deref() {
+                    return passing::read(fd.as_fd(), buffer, queue).map(|count| (count, Left::MaybeMore));
+                }
                 self.handles.poller.receive(io.slot(), buffer, |buffer| {
                     let room = buffer.room();
                     let count = medium.read(fd.as_fd(), buffer)?;
@@ -44,6 +47,10 @@ impl<P: Poller> Streams for Backend<P> {
             self.handles.poller.await_room(io.slot());
         }
         written.map(Written::Done)
+    }
+
+    fn write_file(&mut self, io: IoId, file: &Arc<dyn OpenFile>, offset: u64, len: usize) -> io::Result<usize> {
+        self.sending.write(&mut self.handles, &mut self.offload, io, (file, offset, len))
     }
 
     /// A standard stream can be a socket too, but other processes may still write to it.

@@ -8,11 +8,12 @@ use crate::poller::{Poller, Ready};
 use crate::signals::Catcher;
 use crate::socket::SocketFile;
 use phaseloop_scheduler::internal::Table;
-use phaseloop_scheduler::{Event, IoId, Readiness};
+use phaseloop_scheduler::{DescriptorQueue, Event, IoId, Readiness};
 use socket2::SockRef;
 use std::collections::VecDeque;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::rc::Rc;
 use std::time::Duration;
 
 pub(super) struct Handles<P> {
@@ -56,6 +57,8 @@ pub(super) enum Purpose {
     Standard,
     Child(Child),
     Catcher(Catcher),
+    /// A Unix socket that keeps the descriptors that it receives.
+    Receiver(Rc<DescriptorQueue>),
 }
 
 pub(super) fn bad_id() -> io::Error {
