@@ -23,6 +23,8 @@ pub(crate) struct Registration {
     handles: Cell<u32>,
     is_open: Cell<bool>,
     holds_loop: Cell<bool>,
+    /// For a resource that has a close callback. Here it takes up no room.
+    pub(crate) close_was_reported: Cell<bool>,
 }
 
 impl Registration {
@@ -89,9 +91,16 @@ pub(crate) struct Handle<R: Counted>(Rc<R>);
 impl<R: Counted> Handle<R> {
     /// Hands something that the backend has opened to the loop.
     pub(crate) fn register(core: &Core, io: IoId, site: Site, make: impl FnOnce(Registration) -> R) -> Self {
-        let (handles, holds_loop) = Default::default();
-        let resource =
-            Rc::new(make(Registration { owner: core.id(), io, site, handles, is_open: true.into(), holds_loop }));
+        let (handles, holds_loop, close_was_reported) = Default::default();
+        let resource = Rc::new(make(Registration {
+            owner: core.id(),
+            io,
+            site,
+            handles,
+            is_open: true.into(),
+            holds_loop,
+            close_was_reported,
+        }));
         core.add_resource(io, site, resource.clone());
         Self::new(resource)
     }

@@ -8,7 +8,7 @@ use phaseloop_scheduler::{CHUNK_SIZE, Site};
 use std::cell::Cell;
 use std::io::{self, IoSlice};
 use std::pin::Pin;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
 
 /// Gives hyper's I/O traits to a stream of this crate, or to TLS over one.
@@ -88,6 +88,10 @@ impl Timer {
     pub fn new() -> Self {
         Self { origin: (Instant::now(), crate::now()), site: Site::caller() }
     }
+
+    fn start(&self, duration: Duration) -> crate::Sleep {
+        with_site(self.site, || crate::sleep(duration))
+    }
 }
 
 impl rt::Timer for Timer {
@@ -96,21 +100,47 @@ impl rt::Timer for Timer {
     }
 
     fn sleep(&self, duration: Duration) -> Pin<Box<dyn rt::Sleep>> {
-        Box::pin(Sleep(with_site(self.site, || crate::sleep(duration))))
+        Box::pin(Sleep { timer: *self, sleep: self.start(duration), first_deadline: None, postponed_to: None })
     }
 
     fn sleep_until(&self, deadline: Instant) -> Pin<Box<dyn rt::Sleep>> {
-        self.sleep(deadline.saturating_duration_since(self.now()))
+        Box::pin(Sleep::until(*self, deadline))
+    }
+
+    /// hyper does this for each request, and nearly always resets it again before it is due. So it is only noted.
+    fn reset(&self, sleep: &mut Pin<Box<dyn rt::Sleep>>, deadline: Instant) {
+        match sleep.as_mut().downcast_mut_pin::<Sleep>() {
+            Some(mut ours) if ours.first_deadline.is_some_and(|first| first <= deadline) => {
+                ours.postponed_to = Some(deadline)
+            }
+            _ => *sleep = self.sleep_until(deadline),
+        }
     }
 }
 
-struct Sleep(crate::Sleep);
+struct Sleep {
+    timer: Timer,
+    sleep: crate::Sleep,
+    /// When `sleep` ends, if hyper has said so.
+    first_deadline: Option<Instant>,
+    postponed_to: Option<Instant>,
+}
+
+impl Sleep {
+    fn until(timer: Timer, deadline: Instant) -> Self {
+        let sleep = timer.start(deadline.saturating_duration_since(rt::Timer::now(&timer)));
+        Self { timer, sleep, first_deadline: Some(deadline), postponed_to: None }
+    }
+}
 
 impl Future for Sleep {
     type Output = ();
 
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
-        Pin::new(&mut self.0).poll(cx)
+        ready!(Pin::new(&mut self.sleep).poll(cx));
+        let Some(deadline) = self.postponed_to else { return Poll::Ready(()) };
+        *self = Self::until(self.timer, deadline);
+        self.poll(cx)
     }
 }
 

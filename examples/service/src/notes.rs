@@ -5,6 +5,7 @@
 //! | `POST /notes` | Stores a note in PostgreSQL, and tells the WebSockets and the webhook |
 //! | `GET /notes/{id}` | Gives a note, and counts the view in Redis |
 //! | `GET /live` | A WebSocket that gets the text of each new note |
+//! | `GET /slow` | Blocks the loop on purpose. With `PHASELOOP_DIAGNOSE=1`, the watchdog names its line |
 
 use anyhow::Context;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
@@ -58,6 +59,7 @@ pub(crate) async fn router(database: &str, redis: &str, webhook: Option<String>)
         .route("/notes", post(create))
         .route("/notes/{id}", get(view))
         .route("/live", get(live))
+        .route("/slow", get(slow))
         .layer(TimeoutLayer::with_status_code(StatusCode::GATEWAY_TIMEOUT, TIME_LIMIT))
         .with_state(Arc::new(notes)))
 }
@@ -84,6 +86,10 @@ async fn view(State(notes): State<Arc<Notes>>, Path(id): Path<i64>) -> Result<Re
     };
     let views = notes.views.clone().incr(format!("views:{id}"), 1).await?;
     Ok(Json(Note { id, text: row.get(0), views }).into_response())
+}
+
+async fn slow() {
+    std::thread::sleep(Duration::from_secs(1));
 }
 
 async fn live(State(notes): State<Arc<Notes>>, upgrade: WebSocketUpgrade) -> Response {

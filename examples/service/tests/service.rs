@@ -10,12 +10,28 @@ use serde_json::{Value, json};
 use std::time::Duration;
 use tokio::sync::{mpsc, oneshot};
 
-struct Service(Child);
+/// Gives the process, and the address that it listens on.
+async fn start(configure: impl FnOnce(&mut Command) -> &mut Command) -> anyhow::Result<(Child, String)> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_notes-service"));
+    command.env("PORT", "0").env("NO_PROXY", "*").stdout(Stdio::Piped).kill_on_drop(true);
+    let mut service = configure(&mut command).spawn()?;
+    let greeting = service.stdout.as_mut().unwrap().next_line().await?.expect("it needs DATABASE_URL and REDIS_URL");
+    Ok((service, greeting.split_once("http://").unwrap().1.into()))
+}
 
-impl Drop for Service {
-    fn drop(&mut self) {
-        _ = self.0.kill(Signal::Kill);
+#[phaseloop::test(tokio_runtime)]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+async fn the_watchdog_names_the_handler_that_blocks_under_both_versions_of_http() -> anyhow::Result<()> {
+    use reqwest::{Client, Version};
+    let line = include_str!("../src/notes.rs").lines().position(|line| line.contains("thread::sleep")).unwrap() + 1;
+    let named = format!("  in notes_service::notes::slow at src/notes.rs:{line}");
+    for (client, version) in [(Client::builder(), Version::HTTP_11), (Client::builder().http2_prior_knowledge(), Version::HTTP_2)] {
+        let (mut service, address) = start(|it| it.env("PHASELOOP_DIAGNOSE", "1").stderr(Stdio::Piped)).await?;
+        assert_eq!(client.no_proxy().build()?.get(format!("http://{address}/slow")).send().await?.version(), version);
+        let reports = service.stderr.as_mut().unwrap();
+        while phaseloop::timeout(Duration::from_secs(60), reports.next_line()).await??.expect("it still runs") != named {}
     }
+    Ok(())
 }
 
 #[phaseloop::test(tokio_runtime)]
@@ -28,13 +44,9 @@ async fn a_note_is_stored_counted_and_announced_and_sigterm_waits_for_it() -> an
             _ = called.send((note, answer));
             _ = answered.await;
         };
-        let mut command = Command::new(env!("CARGO_BIN_EXE_notes-service"));
-        command.env("PORT", "0").env("WEBHOOK_URL", format!("http://{}/", webhook.local_addr()?)).env("NO_PROXY", "*");
+        let url = format!("http://{}/", webhook.local_addr()?);
         phaseloop::spawn(phaseloop::hyper::serve(webhook, Router::new().route("/", post(hear))).into_future());
-        let mut service = Service(command.stdout(Stdio::Piped).spawn()?);
-        let greeting =
-            service.0.stdout.as_mut().unwrap().next_line().await?.expect("it needs DATABASE_URL and REDIS_URL");
-        let address = greeting.split_once("http://").unwrap().1;
+        let (service, address) = start(|it| it.env("WEBHOOK_URL", url)).await?;
 
         let client = reqwest::Client::builder().no_proxy().build()?;
         let create = |text: &str| client.post(format!("http://{address}/notes")).json(&json!({ "text": text })).send();
@@ -55,12 +67,12 @@ async fn a_note_is_stored_counted_and_announced_and_sigterm_waits_for_it() -> an
 
         let terminate = async {
             let _held_back = calls.recv().await;
-            service.0.kill(Signal::Term).unwrap();
-            while phaseloop::net::TcpStream::connect(address).await.is_ok() {}
-            assert_eq!(service.0.status(), None);
+            service.kill(Signal::Term).unwrap();
+            while phaseloop::net::TcpStream::connect(&address).await.is_ok() {}
+            assert_eq!(service.status(), None);
         };
         assert_eq!(tokio::join!(create("last"), terminate).0?.status(), StatusCode::CREATED);
-        assert!(service.0.wait().await?.success());
+        assert!(service.wait().await?.success());
         Ok(())
     })
     .await?

@@ -46,7 +46,6 @@ pub(super) struct Connection {
     pub(super) on_data: Hook<DataFn>,
     /// Made on first use, to keep an idle connection small.
     extras: OnceCell<Box<Extras>>,
-    close_was_reported: Cell<bool>,
 }
 
 /// What most streams never need: the callbacks other than the data's, what those are told, and tasks that wait for room.
@@ -61,6 +60,8 @@ pub(super) struct Extras {
     #[cfg(unix)]
     pub(super) descriptors: OnceCell<Rc<phaseloop_scheduler::DescriptorQueue>>,
     linger_limit: Cell<Option<Timer>>,
+    /// Once it is discarding input: how many more bytes, before it closes.
+    pub(super) discard_limit: Cell<u64>,
     /// For the library's own use. It follows `on_close`.
     after_close: Cell<Option<Callback>>,
     failure: OnceCell<io::Error>,
@@ -131,7 +132,7 @@ impl Connection {
 
     /// Callbacks may hold handles to their own stream, and this is what breaks such a cycle.
     fn drop_callbacks(&self) {
-        self.close_was_reported.set(true);
+        self.registration.close_was_reported.set(true);
         self.on_data.clear();
         let Some(extras) = self.extras.get() else { return };
         let Extras { on_end, on_drain, on_finish, on_error, on_close, linger_limit, after_close, .. } = &**extras;
@@ -150,14 +151,13 @@ impl Stream {
             writing: Writing::new(sides).into(),
             on_data: Hook::default(),
             extras: OnceCell::new(),
-            close_was_reported: Cell::new(false),
         });
         stream.update_hold(core);
         stream
     }
 
     pub(super) fn set_hook(&self, pick: PickHook, callback: Box<Handler<EventFn>>) {
-        if !self.close_was_reported.get() {
+        if !self.registration.close_was_reported.get() {
             pick(self.extras()).set(callback);
             self.advance_if_open();
         }
@@ -166,7 +166,7 @@ impl Stream {
     /// A close callback that comes too late is still called, in the next close phase.
     pub(super) fn set_close_hook(&self, callback: Box<Handler<EventFn>>) {
         let Some(core) = self.registration.owner.get() else { return };
-        if self.close_was_reported.replace(false) {
+        if self.registration.close_was_reported.replace(false) {
             self.queue_close_report(&core);
         }
         self.set_hook(|extras| &extras.on_close, callback);

@@ -21,8 +21,6 @@ const MOST_RESCUED: usize = 1024;
 #[derive(Default)]
 pub(super) struct Reading {
     pub(super) inbox: Inbox,
-    /// Once it is discarding: how many more bytes, before it closes.
-    discard_limit: u64,
     is_discarding: bool,
     end: End,
     is_on_demand: bool,
@@ -124,12 +122,11 @@ impl Stream {
 
     #[inline]
     fn deliver(&self, core: &Core, chunk: &[u8]) {
-        let mut reading = self.reading.borrow_mut();
+        let reading = self.reading.borrow();
         if reading.is_discarding {
-            let left = reading.discard_limit.checked_sub(chunk.len() as u64);
-            reading.discard_limit = left.unwrap_or(0);
             drop(reading);
-            left.map_or_else(|| self.close(core), drop);
+            let limit = &self.extras().discard_limit;
+            limit.get().checked_sub(chunk.len() as u64).map_or_else(|| self.close(core), |left| limit.set(left));
         } else if self.intake.is_flowing() && reading.inbox.is_empty() {
             drop(reading);
             core.call_hook(&self.on_data, |f| f(self, chunk));
@@ -194,7 +191,8 @@ impl Stream {
     /// For a stream that no one can read any more. It closes after `limit` bytes.
     pub(super) fn discard_input(&self, core: &Core, limit: u64) {
         let mut reading = self.reading.borrow_mut();
-        (reading.is_discarding, reading.discard_limit, reading.is_on_demand) = (true, limit, false);
+        (reading.is_discarding, reading.is_on_demand) = (true, false);
+        self.extras().discard_limit.set(limit);
         reading.inbox = Inbox::default();
         drop(reading);
         self.intake.is_paused.set(false);
