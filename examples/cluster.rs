@@ -36,32 +36,41 @@ fn main() -> std::process::ExitCode {
 async fn supervise(port: u16) -> io::Result<()> {
     let signals = signal::listen([Signal::Hup, Signal::Int, Signal::Term])?;
     let listener = TcpListener::bind(("127.0.0.1", port))?;
-    let mut servers = future::try_join_all((0..SERVERS).map(|_| start(&listener))).await?;
+    // Once the program has been built anew, the system knows this process's file only as deleted. Its own process group keeps
+    // Ctrl-C from a server.
+    let command = Command::new(env::current_exe()?).stdin(Stdio::Null).own_process_group(true).channel(true).clone();
+    let start = || start(&command, &listener);
+    let mut servers = future::try_join_all((0..SERVERS).map(|_| start())).await?;
     println!("serving with {SERVERS} processes at http://{}", listener.local_addr()?);
     loop {
         let any_exit = future::select_all(servers.iter().map(Child::wait));
         match future::select(signals.recv().boxed(), any_exit).await {
             Either::Left((Ok(Signal::Hup), _)) => {
-                for server in &mut servers {
-                    let new = start(&listener).await?;
-                    stop(&std::mem::replace(server, new)).await?;
-                }
-                println!("restarted");
+                let replace_all = async {
+                    for server in &mut servers {
+                        stop(&std::mem::replace(server, start().await?)).await?;
+                    }
+                    io::Result::Ok(())
+                };
+                replace_all.await.map_or_else(|error| println!("cannot restart: {error}"), |()| println!("restarted"));
             }
             Either::Left(_) => return future::try_join_all(servers.iter().map(stop)).await.map(drop),
             Either::Right(((status, place, _), _)) => {
                 println!("process {} has ended with {}", servers[place].id(), status?);
                 // One that crashes as it starts must not keep us busy.
                 sleep(Duration::from_millis(100)).await;
-                servers[place] = start(&listener).await?;
+                match start().await {
+                    Ok(new) => servers[place] = new,
+                    Err(error) => println!("cannot replace it: {error}"),
+                }
             }
         }
     }
 }
 
-/// Gives a server that is accepting. Its own process group keeps Ctrl-C from it.
-async fn start(listener: &TcpListener) -> io::Result<Child> {
-    let server = Command::new(env::current_exe()?).stdin(Stdio::Null).own_process_group(true).channel(true).spawn()?;
+/// Gives a server that is accepting.
+async fn start(command: &Command, listener: &TcpListener) -> io::Result<Child> {
+    let server = command.spawn()?;
     let channel = server.channel.as_ref().expect("it was asked for");
     channel.send_with_descriptors("listen", [listener.try_clone_fd()?])?;
     channel.recv().await?.ok_or_else(|| io::Error::other("a server did not start"))?;

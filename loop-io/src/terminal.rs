@@ -74,7 +74,7 @@ impl PipeStream {
 
 /// Keeps a terminal in raw mode. When the last one for a terminal is dropped, that gets its earlier mode back.
 ///
-/// It also gets it back if the process ends first: by `std::process::exit`, by a panic, or by a signal other than `SIGKILL`.
+/// It also gets it back if the process ends first: by `std::process::exit`, by a panic, or by any [`Signal`] but `SIGKILL`.
 /// Only an overflow of the stack of another thread can get past that.
 #[must_use = "raw mode ends when this is dropped"]
 pub struct RawMode {

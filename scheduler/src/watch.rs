@@ -13,7 +13,12 @@ pub trait WatchSet: Any + Send + Sync {
     /// network file system.
     fn add(&self, folder: &Path) -> io::Result<FolderId>;
 
-    /// Undoes [`add`](Self::add), if the folder is still watched.
+    /// Like [`add`](Self::add), for a folder above those of interest. It need only report the entries that are removed or renamed.
+    fn add_ancestor(&self, folder: &Path) -> io::Result<FolderId> {
+        self.add(folder)
+    }
+
+    /// Undoes either, if the folder is still watched.
     fn remove(&self, folder: FolderId);
 }
 

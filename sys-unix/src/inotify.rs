@@ -74,6 +74,11 @@ impl WatchSet for Inotify {
         })
     }
 
+    fn add_ancestor(&self, folder: &Path) -> io::Result<FolderId> {
+        let wanted = WatchFlags::DELETE | WatchFlags::MOVE | WatchFlags::ONLYDIR | WatchFlags::MASK_ADD;
+        Ok(FolderId(inotify::add_watch(&self.0, folder, wanted)? as u64))
+    }
+
     fn remove(&self, FolderId(number): FolderId) {
         _ = inotify::remove_watch(&self.0, number as i32);
     }

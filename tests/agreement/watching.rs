@@ -13,12 +13,14 @@ pub(crate) async fn run(root: &Path, steps: &[Step]) -> Vec<String> {
         match *step {
             // Linux reports a change under the one name that was used for it, and the simulator under all.
             Step::OnPath(PathCall::HardLink | PathCall::CreateTempDir, ..) | Step::Open(..) | Step::OnFile(..) => {}
+            // A thread of the pool could be put aside between the two notices of a rename.
+            Step::OnPath(PathCall::Rename, from, to, _) => drop(fs::blocking::rename(root.join(from), root.join(to))),
             Step::OnPath(call, first, second, len) => {
                 drop(on_path(call, root.join(first), root.join(second), len).await)
             }
         }
-        fs::write(&marker, "").await.unwrap();
-        fs::remove_file(&marker).await.unwrap();
+        fs::blocking::write(&marker, "").unwrap();
+        fs::blocking::remove_file(&marker).unwrap();
         // How often a change is reported depends on when the watcher looks.
         let mut changes = BTreeSet::new();
         while !changes.contains(&Change::Removed(marker.clone())) {

@@ -97,6 +97,10 @@ fn a_worker_that_has_exited_holds_no_descriptor(rig: &Rig) {
 
 #[apply(real_backends)]
 fn a_loop_that_has_ended_interrupts_no_later_call(rig: &Rig) {
+    let release = std::fs::read_to_string("/proc/sys/kernel/osrelease").unwrap();
+    if rig.backend() == phaseloop::Backend::IoUring && ["6.1.", "6.2."].iter().any(|old| release.starts_with(old)) {
+        return phaseloop_tests::say_skipped("before Linux 6.3, a ring is closed with its loop");
+    }
     in_own_process(&[], || {
         let socket = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
         socket.set_read_timeout(Some(ms(100))).unwrap();

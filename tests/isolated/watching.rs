@@ -20,7 +20,7 @@ fn a_tree_is_set_up_off_the_loop_and_each_watch_is_given_back(rig: &Rig) {
         let dir = tempfile::tempdir().unwrap();
         let root = dir.path().join("root");
         (0..2000).for_each(|number| std::fs::create_dir_all(root.join(format!("{}/{number}", number % 2))).unwrap());
-        let before = open_descriptors();
+        let (before, above) = (open_descriptors(), root.canonicalize().unwrap().ancestors().count() - 1);
         rig.builder()
             .file_threads(1)
             .build()
@@ -30,10 +30,10 @@ fn a_tree_is_set_up_off_the_loop_and_each_watch_is_given_back(rig: &Rig) {
                 let setting_up = fs::watch(&root);
                 fail(&[libc::SYS_inotify_add_watch, libc::SYS_inotify_rm_watch], libc::EPERM);
                 let watcher = setting_up.await.unwrap();
-                assert_eq!(watches(), 2003);
+                assert_eq!(watches(), 2003 + above);
                 std::fs::rename(root.join("0"), dir.path().join("elsewhere")).unwrap();
                 watcher.recv().await.unwrap();
-                wait_until(|| watches() == 1002);
+                wait_until(|| watches() == 1002 + above);
             })
             .unwrap();
         wait_until(|| open_descriptors() == before);

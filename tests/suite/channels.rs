@@ -52,19 +52,24 @@ fn descriptors_keep_their_place_behind_queued_bytes(rig: &Rig) {
 
 #[apply(real_backends)]
 fn descriptors_that_were_not_asked_for_are_closed_and_too_many_are_refused(rig: &Rig) {
-    rig.block_on(async {
-        let ((from, mut to), (mut reader, writer)) = (UnixStream::pair().unwrap(), io::pipe().unwrap());
-        assert_eq!(from.send_with_descriptors(b"", [saying("")]).unwrap_err().kind(), ErrorKind::InvalidInput);
-        assert!(
-            from.send_with_descriptors(b"x", (0..254).map(|_| saying(""))).unwrap_err().to_string().contains("253")
-        );
-        from.send_with_descriptors(b"x", [writer.into()]).unwrap();
-        to.read_exact(&mut [0]).await.unwrap();
-        assert_eq!((to.take_descriptors(1).len(), reader.read(&mut [0]).unwrap()), (0, 0));
+    phaseloop_tests::in_own_process(&[], || {
+        rig.block_on(async {
+            let ((from, mut to), (mut reader, writer)) = (UnixStream::pair().unwrap(), io::pipe().unwrap());
+            assert_eq!(from.send_with_descriptors(b"", [saying("")]).unwrap_err().kind(), ErrorKind::InvalidInput);
+            assert!(
+                from.send_with_descriptors(b"x", (0..254).map(|_| saying(""))).unwrap_err().to_string().contains("253")
+            );
+            from.send_with_descriptors(b"x", [writer.into()]).unwrap();
+            to.read_exact(&mut [0]).await.unwrap();
+            assert_eq!((to.take_descriptors(1).len(), reader.read(&mut [0]).unwrap()), (0, 0));
 
-        let peer = to.peer_credentials().unwrap();
-        assert_eq!((peer.uid, peer.gid), (rustix::process::geteuid().as_raw(), rustix::process::getegid().as_raw()));
-        assert!(peer.pid == Some(std::process::id()) || cfg!(target_os = "freebsd"));
+            let peer = to.peer_credentials().unwrap();
+            assert_eq!(
+                (peer.uid, peer.gid),
+                (rustix::process::geteuid().as_raw(), rustix::process::getegid().as_raw())
+            );
+            assert!(peer.pid == Some(std::process::id()) || cfg!(target_os = "freebsd"));
+        });
     });
 }
 

@@ -239,6 +239,11 @@ fn a_pipeline_passes_data_and_its_end_both_ways(rig: &Rig) {
         assert_eq!(read_all(children[2].stdout.clone().unwrap()).await.trim_ascii(), b"300000");
         assert_eq!(children[0].closed().await.unwrap(), ExitStatus::Signal(Signal::Pipe));
 
+        let (mut diverted, mut cat) = (Command::new("echo"), Command::new("cat"));
+        diverted.descriptor(1, tempfile::tempfile().unwrap());
+        let children = process::pipeline([&mut diverted, cat.stdin(Stdio::Piped)]).unwrap();
+        assert!(children[1].wait().await.unwrap().success());
+
         let (reader, writer) = std::io::pipe().unwrap();
         let failed =
             process::pipeline([Command::new("sleep").arg("100").descriptor(3, writer), &mut Command::new("/absent")]);

@@ -132,7 +132,8 @@ fn a_thousand_stalls_in_the_allocator_and_in_short_system_calls_are_not_disturbe
         unsafe { libc::signal(signal, handler) };
         let (event_loop, heard) = watched(rig, 1);
         let main = async {
-            for _ in 0..1000 {
+            // On a slow machine, so short a stall seldom gets a sample.
+            for _ in (0..).take_while(|&stalls| stalls < 1000 || heard.line.load(SeqCst) == 0) {
                 let began = std::time::Instant::now();
                 while began.elapsed() < ms(3) {
                     black_box(vec![vec![0u8; 2000]; 200]);

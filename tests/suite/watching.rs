@@ -56,7 +56,8 @@ impl Site {
         self.make("~marker");
         while seen.last().is_none_or(|last| last != "-~marker") {
             seen.push(self.show(&watcher.recv().await.unwrap()));
-            if seen.last().unwrap() == "+~marker" {
+            // A rescan may stand for the marker.
+            if ["+~marker", "?"].contains(&&**seen.last().unwrap()) {
                 _ = blocking::remove_file(self.at("~marker"));
             }
         }
@@ -306,4 +307,36 @@ fn giving_up_on_a_change_loses_none_and_holds_nothing(rig: &Rig) {
 #[cfg(target_os = "linux")]
 fn a_file_system_that_reports_nothing_is_polled(rig: &Rig) {
     assert!(rig.block_on(async { fs::watch("/proc/version").await }).unwrap().is_polling());
+}
+
+#[apply(every_backend)]
+fn a_folder_that_is_in_use_or_whose_parent_is_renamed_is_seen_to_go(rig: &Rig) {
+    rig.block_on(async {
+        let site = Site::with(&["above/watched/"]);
+        let watcher = fs::watch(site.at("above/watched")).await.unwrap();
+        let next = async || site.show(&watcher.recv().await.unwrap());
+        site.rename("above", "elsewhere");
+        assert_eq!(next().await, "-above/watched");
+        site.make("above/watched/");
+        assert_eq!(next().await, "+above/watched");
+        let _in_use = blocking::File::open(site.at("above/watched")).unwrap();
+        blocking::remove_dir(site.at("above/watched")).unwrap();
+        assert_eq!(next().await, "-above/watched");
+    });
+}
+
+#[apply(real_backends)]
+#[cfg(target_os = "linux")]
+fn folders_that_swap_their_names_are_told_apart(rig: &Rig) {
+    use rustix::fs::{CWD, RenameFlags, renameat_with};
+    rig.block_on(async {
+        let site = Site::with(&["a/in-a/", "b/in-b/", "file"]);
+        let watcher = fs::watch(&site.root).await.unwrap();
+        for (first, second) in [("a", "b"), ("b", "file")] {
+            renameat_with(CWD, site.at(first), CWD, site.at(second), RenameFlags::EXCHANGE).unwrap();
+            site.changes(&watcher).await;
+        }
+        ["a/in-b/x", "file/in-a/y"].into_iter().for_each(|name| site.make(name));
+        assert_eq!(site.changes(&watcher).await, ["+a/in-b/x", "+file/in-a/y"]);
+    });
 }

@@ -20,6 +20,10 @@ pub fn pipeline<'a>(commands: impl IntoIterator<Item = &'a mut Command>) -> io::
     for (place, command) in commands.iter().enumerate() {
         let (mut command, is_last) = (Command::clone(command), place + 1 == commands.len());
         command.0.input = input;
+        // The one before has sent its output elsewhere.
+        if place > 0 && input.is_none() {
+            command.stdin(Stdio::Null);
+        }
         if !is_last {
             command.stdout(Stdio::Piped);
         }

@@ -23,7 +23,7 @@ const WAIT_FOR_NEW_NAME: Duration = Duration::from_millis(50);
 /// An error here is for want of threads or memory, so trying again at once would spin.
 const REST_AFTER_ERROR: Duration = Duration::from_millis(100);
 
-const BATCHES_PER_TURN: usize = 2;
+const NOTICES_PER_TURN: usize = 1024;
 
 /// All that a watcher knows.
 pub(super) struct State {
@@ -110,18 +110,27 @@ impl Driver {
         scope: &mut Scope,
         has_waited: bool,
     ) -> Need {
-        for _ in 0..BATCHES_PER_TURN {
+        let mut count = 0;
+        while count < NOTICES_PER_TURN {
             let taken = core.scheduler().files().and_then(|files| files.take_notices(io));
             let is_silent = taken.is_err();
             match taken {
-                Ok(notices) => tree.notices.extend(notices),
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => tree.note_silence(),
+                Ok(notices) => {
+                    count += notices.len().max(1);
+                    tree.notices.extend(notices);
+                }
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
+                    tree.note_silence();
+                    if has_waited {
+                        tree.stop_waiting();
+                    }
+                }
                 Err(error) => {
                     scope.found.push(Err(error));
                     return Need::Look;
                 }
             }
-            let need = tree.digest(scope, has_waited && is_silent);
+            let need = tree.digest(scope);
             if is_silent || need == Need::Disk {
                 return need;
             }

@@ -17,7 +17,11 @@ const WIDEST_GAP: usize = 64;
 pub(super) struct Tree {
     pub(super) set: Arc<dyn WatchSet>,
     folders: Folders,
+    /// The root itself gets no notice when a folder above it is renamed, nor when it is removed while it is some process's directory.
+    way_to_root: Vec<Place>,
     pub(super) notices: VecDeque<Notice>,
+    /// How many of those have waited long enough for a new name.
+    overdue: usize,
     /// What has to be done before the next notice makes sense.
     chore: Option<Chore>,
     /// Whether all notices from before the last scan have been dealt with. Until then, a scan may have used an outdated path.
@@ -29,8 +33,8 @@ enum Chore {
     /// Watch a folder and those inside it, and report what they hold.
     Scan(Place),
     Forget(FolderId),
-    /// Start again from the root, and then report this.
-    Restart(Change),
+    /// Start again from the root, and then ask for a rescan.
+    Restart,
 }
 
 /// Why [`Tree::digest`] has stopped.
@@ -47,8 +51,9 @@ pub(super) enum Need {
 
 impl Tree {
     pub(super) fn new(files: &dyn FileSystem, scope: &mut Scope) -> io::Result<Self> {
-        let (folders, notices, chore) = Default::default();
-        let mut tree = Self { set: files.watch_set()?, folders, notices, chore, is_settled: false };
+        let (folders, way_to_root, notices, overdue, chore) = Default::default();
+        let mut tree =
+            Self { set: files.watch_set()?, folders, way_to_root, notices, overdue, chore, is_settled: false };
         tree.scan(files, scope, None, false).map(|()| tree)
     }
 
@@ -57,37 +62,51 @@ impl Tree {
         self.is_settled |= self.notices.is_empty();
     }
 
-    /// Deals with as many notices as it can without blocking. After `has_waited`, it expects no more new names.
-    pub(super) fn digest(&mut self, scope: &mut Scope, has_waited: bool) -> Need {
+    /// No new names are to be expected any more for the notices that are here.
+    pub(super) fn stop_waiting(&mut self) {
+        self.overdue = self.notices.len();
+    }
+
+    /// Deals with as many notices as it can without blocking.
+    pub(super) fn digest(&mut self, scope: &mut Scope) -> Need {
         while self.chore.is_none() {
             let Some(notice) = self.notices.pop_front() else {
+                self.overdue = 0;
                 return if self.folders.root.is_some() { Need::Notices } else { Need::Look };
             };
+            let may_wait = self.overdue == 0 && self.notices.len() < WIDEST_GAP;
+            self.overdue = self.overdue.saturating_sub(1);
             match notice {
-                Notice::Lost => self.chore = Some(Chore::Restart(Change::Rescan(scope.given.clone()))),
-                Notice::Gone(folder) if self.folders.root == Some(folder) => {
-                    scope.report_at(Change::Removed, Path::new(""));
-                    self.chore = Some(Chore::Forget(folder));
-                }
+                Notice::Lost => self.chore = Some(Chore::Restart),
+                Notice::Gone(folder) if self.folders.root == Some(folder) => self.lose_root(scope),
                 Notice::Entry(entry) if self.folders.contains(entry.folder) => {
                     let is_half = matches!(entry.what, Happening::MovedFrom(_));
                     match self.take_new_name(entry.what) {
                         Some(to) => self.rename(scope, entry, to),
-                        None if is_half
-                            && !has_waited
-                            && self.notices.len() < WIDEST_GAP
-                            && scope.covers(&entry.name) =>
-                        {
+                        None if is_half && may_wait && scope.covers(&entry.name) => {
                             self.notices.push_front(Notice::Entry(entry));
                             return Need::NewName;
                         }
                         None => self.apply(scope, entry),
                     }
                 }
-                _ => {}
+                Notice::Entry(EntryNotice { what: Happening::Created | Happening::Modified, .. }) | Notice::Gone(_) => {
+                }
+                Notice::Entry(EntryNotice { folder, name, .. }) => {
+                    if self.way_to_root.contains(&(folder, name)) {
+                        self.lose_root(scope);
+                    }
+                }
             }
         }
         Need::Disk
+    }
+
+    fn lose_root(&mut self, scope: &mut Scope) {
+        if let Some(root) = self.folders.root {
+            scope.report_at(Change::Removed, Path::new(""));
+            self.chore = Some(Chore::Forget(root));
+        }
     }
 
     fn take_new_name(&mut self, first_half: Happening) -> Option<EntryNotice> {
@@ -133,7 +152,13 @@ impl Tree {
         let (old, new) = ((from.folder, from.name), (to.folder, to.name));
         let [from, to_path] = [&old, &new].map(|place| scope.shown(&self.folders.path(place)));
         scope.report(Change::Renamed { from, to: to_path });
-        let has_moved = self.folders.at(&old).is_some_and(|moved| self.folders.put(moved, Some(new.clone())));
+        let moved = self.folders.at(&old).filter(|_| to.is_folder);
+        // Two folders that swap their names look like this too, followed by a rename back.
+        if moved.is_some() && self.folders.at(&new).is_some() {
+            self.chore = Some(Chore::Restart);
+            return;
+        }
+        let has_moved = moved.is_some_and(|moved| self.folders.put(moved, Some(new.clone())));
         if to.is_folder && scope.is_recursive && !(has_moved && self.is_settled) {
             self.chore = Some(Chore::Scan(new));
         }
@@ -149,13 +174,24 @@ impl Tree {
             let done = match chore {
                 Chore::Scan(place) => self.scan(files, scope, Some(place), true),
                 Chore::Forget(folder) => (self.folders.forget(folder), Ok(())).1,
-                Chore::Restart(change) => (self.scan(files, scope, None, false), scope.report(change)).0,
+                Chore::Restart => {
+                    (self.scan(files, scope, None, false), scope.report_at(Change::Rescan, Path::new(""))).0
+                }
             };
             scope.found.extend(done.err().map(Err));
-            self.digest(scope, false);
+            self.digest(scope);
         }
         let forgotten = std::mem::take(&mut self.folders.forgotten);
-        forgotten.into_iter().filter(|&it| !self.folders.contains(it)).for_each(|folder| self.set.remove(folder));
+        let is_needed =
+            |folder| self.folders.contains(folder) || self.way_to_root.iter().any(|(above, _)| *above == folder);
+        forgotten.into_iter().filter(|&folder| !is_needed(folder)).for_each(|folder| self.set.remove(folder));
+    }
+
+    /// A folder that is closed to us is left out.
+    fn watch_way_to(&mut self, root: &Path) {
+        let watch = |path: &Path| Some((self.set.add_ancestor(path.parent()?).ok()?, path.file_name()?.into()));
+        let old = std::mem::replace(&mut self.way_to_root, root.ancestors().filter_map(watch).collect());
+        self.folders.forgotten.extend(old.into_iter().map(|(folder, _)| folder));
     }
 
     /// Watches the folder at `start`, or the root, and all that are inside. It gets as far as it can, and gives the first error.
@@ -167,6 +203,9 @@ impl Tree {
         reports: bool,
     ) -> io::Result<()> {
         self.is_settled = false;
+        if start.is_none() {
+            self.watch_way_to(&scope.real(Path::new("")));
+        }
         let known = start.as_ref().map_or(self.folders.root, |place| self.folders.at(place));
         known.into_iter().for_each(|known| self.folders.forget(known));
         let path = start.as_ref().map(|place| self.folders.path(place)).unwrap_or_default();
