@@ -4,7 +4,7 @@ cd "$(dirname "$0")/.."
 
 tools=$PWD/target/tools
 host=$(rustc --print host-tuple)
-libraries=(phaseloop phaseloop-{core,diagnostics,epoll,inline-fn,io,iouring,kqueue,macros,pool,scheduler,sim,stacks,thread-bound,unix})
+libraries=(phaseloop phaseloop-{core,diagnostics,epoll,inline-fn,io,iocp,iouring,kqueue,macros,pool,scheduler,sim,stacks,thread-bound,unix})
 
 # Debug information would be a third of the time.
 export CARGO_PROFILE_DEV_DEBUG=false

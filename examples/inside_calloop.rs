@@ -1,16 +1,21 @@
 //! phaseloop as a guest of calloop, on one thread that sleeps when there is nothing to do:
 //! `cargo run --example inside_calloop`.
 
-use calloop::generic::Generic;
-use calloop::timer::{TimeoutAction, Timer};
-use calloop::{EventLoop, Interest, Mode, PostAction};
-use phaseloop::{Loop, Wait, fs, next_tick, set_timeout};
-use std::cell::Cell;
-use std::error::Error;
-use std::rc::Rc;
-use std::time::Duration;
+#[cfg(not(unix))]
+fn main() -> Result<(), &'static str> {
+    Err("calloop waits for a descriptor, which needs Unix")
+}
 
-fn main() -> Result<(), Box<dyn Error>> {
+#[cfg(unix)]
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    use calloop::generic::Generic;
+    use calloop::timer::{TimeoutAction, Timer};
+    use calloop::{EventLoop, Interest, Mode, PostAction};
+    use phaseloop::{Loop, Wait, fs, next_tick, set_timeout};
+    use std::cell::Cell;
+    use std::rc::Rc;
+    use std::time::Duration;
+
     let (mut host, guest) = (EventLoop::<Loop>::try_new()?, &mut Loop::new()?);
     let is_done = Rc::new(Cell::new(false));
 

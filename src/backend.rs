@@ -10,7 +10,8 @@ use std::{env, fmt, io};
 const VARIABLE: &str = "PHASELOOP_BACKEND";
 
 /// What [`Backend::Auto`] tries, in order.
-const CANDIDATES: [Backend; 3] = [Backend::IoUring, Backend::Epoll, Backend::Kqueue];
+const CANDIDATES: &[Backend] =
+    if cfg!(windows) { &[Backend::Iocp] } else { &[Backend::IoUring, Backend::Epoll, Backend::Kqueue] };
 
 /// How a loop meets the operating system. Each but `Auto` needs the cargo feature of its name.
 ///
@@ -18,7 +19,8 @@ const CANDIDATES: [Backend; 3] = [Backend::IoUring, Backend::Epoll, Backend::Kqu
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Backend {
-    /// The one that the environment variable `PHASELOOP_BACKEND` names. Without that, the first of io_uring, epoll and
+    /// The one that the environment variable `PHASELOOP_BACKEND` names. Without that it is IOCP on Windows,
+    /// and elsewhere the first of io_uring, epoll and
     /// kqueue that starts; [`Loop::passed_over`](crate::Loop::passed_over) tells why the others did not. It takes
     /// io_uring only on Linux 6.15 or later, since on older kernels an idle ring can count as waiting for a disk.
     #[default]
@@ -29,6 +31,8 @@ pub enum Backend {
     Epoll,
     /// kqueue, on macOS and the BSDs. On Linux its code runs over epoll.
     Kqueue,
+    /// A completion port, on Windows.
+    Iocp,
     /// A simulated world with no seed. To steer it, build the loop inside `sim::Simulator::enter` instead.
     Sim,
 }
@@ -88,6 +92,10 @@ impl Backend {
             Self::Epoll => phaseloop_epoll::scheduler(sizes),
             #[cfg(all(feature = "kqueue", unix))]
             Self::Kqueue => phaseloop_kqueue::scheduler(sizes),
+            #[cfg(all(feature = "iocp", windows))]
+            Self::Iocp => phaseloop_iocp::scheduler(sizes),
+            #[cfg(not(windows))]
+            Self::Iocp => missing("it needs Windows".into()),
             #[cfg(feature = "sim")]
             Self::Sim => Ok(phaseloop_sim::Simulator::new().scheduler()),
             #[cfg(not(target_os = "linux"))]
@@ -101,7 +109,7 @@ impl Backend {
 
 fn first_that_starts(sizes: PoolSizes) -> io::Result<Choice> {
     let mut passed_over = Vec::new();
-    for backend in CANDIDATES {
+    for backend in CANDIDATES.iter().copied() {
         match backend.start_unasked(sizes) {
             Ok(scheduler) => return Ok(Choice { scheduler, passed_over }),
             Err(reason) => passed_over.push(PassedOver { backend, reason }),
@@ -116,7 +124,7 @@ fn first_that_starts(sizes: PoolSizes) -> io::Result<Choice> {
     })
 }
 
-/// Takes the values of `PHASELOOP_BACKEND`: `epoll`, `iouring` or `io_uring`, and `kqueue`, in any letter case.
+/// Takes the values of `PHASELOOP_BACKEND`: `epoll`, `iouring` or `io_uring`, `kqueue` and `iocp`, in any letter case.
 impl FromStr for Backend {
     type Err = io::Error;
 
@@ -125,9 +133,10 @@ impl FromStr for Backend {
             "epoll" => Ok(Self::Epoll),
             "iouring" | "io_uring" => Ok(Self::IoUring),
             "kqueue" => Ok(Self::Kqueue),
+            "iocp" => Ok(Self::Iocp),
             _ => Err(io::Error::new(
                 io::ErrorKind::InvalidInput,
-                format!("{name:?} is not a backend; the valid names are epoll, iouring (or io_uring) and kqueue"),
+                format!("{name:?} is not a backend; the valid names are epoll, iouring (or io_uring), kqueue and iocp"),
             )),
         }
     }
@@ -141,6 +150,7 @@ impl fmt::Display for Backend {
             Self::IoUring => "iouring",
             Self::Epoll => "epoll",
             Self::Kqueue => "kqueue",
+            Self::Iocp => "iocp",
             Self::Sim => "sim",
         })
     }

@@ -97,7 +97,7 @@ impl Loop {
         self.inner.turn(limit)
     }
 
-    /// Says how long another event loop may sleep on [`wait_fd`](Self::wait_fd) before it calls [`turn`](Self::turn).
+    /// Says how long another event loop may sleep on `wait_fd`, or on Windows `wait_handle`, before it calls [`turn`](Self::turn).
     ///
     /// Call it before each sleep. From then on, whatever gives this loop work makes the descriptor readable: I/O, another
     /// thread, or a use of the loop or of one of its handles on this thread, such as setting a timer.
@@ -110,7 +110,15 @@ impl Loop {
     /// The simulator has none, and gives `Unsupported`.
     #[cfg(unix)]
     pub fn wait_fd(&self) -> io::Result<std::os::fd::OwnedFd> {
-        self.inner.wait_fd()
+        self.inner.wait_object(|scheduler| scheduler.wait_fd())
+    }
+
+    /// An event for another loop to wait for, as with `MsgWaitForMultipleObjects`. Never set it or clear it.
+    ///
+    /// The simulator has none, and gives `Unsupported`.
+    #[cfg(windows)]
+    pub fn wait_handle(&self) -> io::Result<std::os::windows::io::OwnedHandle> {
+        self.inner.wait_object(|scheduler| scheduler.wait_handle())
     }
 
     /// A handle for other threads, as from [`remote`](crate::remote).

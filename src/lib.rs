@@ -1,6 +1,6 @@
 //! Node.js's event loop as a Rust library.
 //!
-//! Callbacks and futures run on one thread, in Node's order, on io_uring, epoll or kqueue.
+//! Callbacks and futures run on one thread, in Node's order, on io_uring, epoll, kqueue or a Windows completion port.
 //!
 //! ```
 //! use phaseloop::{next_tick, queue_microtask, set_timeout};
@@ -31,7 +31,7 @@
 //!
 //! | Feature | What it adds |
 //! |---|---|
-//! | `epoll`, `iouring`, `kqueue` | A [`Backend`] each. These are the default features |
+//! | `epoll`, `iouring`, `kqueue`, `iocp` | A [`Backend`] each. These are the default features |
 //! | `serve` | `hyper::serve` for axum and other tower services, and `hyper::Connector` for hyper-util's client |
 //! | `hyper` | The rest of the `hyper` module: what hyper needs from a runtime |
 //! | `tokio-runtime` | `Builder::tokio_runtime`, for crates that use tokio's sockets, timers or `spawn` |

@@ -35,7 +35,7 @@ jobs:
       - run: .ci/service
       - run: cargo test --locked --manifest-path examples/boa/Cargo.toml
 
-  # The only place where kqueue itself runs.
+  # kqueue itself runs only in these two.
   macos:
     runs-on: macos-latest
     timeout-minutes: 30
@@ -43,6 +43,24 @@ jobs:
       - uses: actions/checkout@v4
       - uses: dtolnay/rust-toolchain@1.95.0
       - run: ulimit -n 10240 && cargo test --workspace --exclude phaseloop-benches --no-fail-fast
+
+  freebsd:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: vmactions/freebsd-vm@v1
+        with:
+          prepare: pkg install -y rust
+          run: cargo test --package phaseloop-tests --no-default-features --no-fail-fast
+
+  windows:
+    runs-on: windows-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: dtolnay/rust-toolchain@1.95.0
+      - run: cargo test --package phaseloop-tests --no-default-features --test suite --test programs --no-fail-fast
 
   slow:
     if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'

@@ -13,6 +13,7 @@
 
 mod call;
 mod clock;
+mod codes;
 mod explorer;
 mod fs;
 mod hosts;

@@ -5,7 +5,7 @@ use crate::fs::{FolderSet, StandardFile};
 use crate::readiness::{READABLE, WRITABLE};
 use crate::scheduler::Simulated;
 use crate::world::{Body, World};
-use crate::{errno, lock};
+use crate::{codes, errno, lock};
 use phaseloop_scheduler::{
     BindOptions, CHUNK_SIZE, Endpoint, ExitStatus, FileCall, FileSystem, Files, IoId, Job, Label, Left, Lookup, Notice,
     OpId, OpenFile, Processes, Program, Signal, Site, SocketOption, SocketQuery, Sockets, Spawned, Streams, Threads,
@@ -114,7 +114,7 @@ impl Sockets for Simulated {
     }
 
     fn peer_addr(&mut self, io: IoId) -> io::Result<Endpoint> {
-        self.world().socket(io.0)?.2.ok_or_else(|| errno(libc::ENOTCONN))
+        self.world().socket(io.0)?.2.ok_or_else(|| errno(codes::ENOTCONN))
     }
 
     fn set_option(&mut self, io: IoId, option: SocketOption) -> io::Result<()> {
@@ -148,7 +148,7 @@ impl Files for Simulated {
     }
 
     fn open_notices(&mut self, set: Arc<dyn WatchSet>) -> io::Result<IoId> {
-        let set: &FolderSet = (&*set as &dyn Any).downcast_ref().ok_or_else(|| errno(libc::EBADF))?;
+        let set: &FolderSet = (&*set as &dyn Any).downcast_ref().ok_or_else(|| errno(codes::EBADF))?;
         let subject = self.world().chooser.cause("watcher", None, "file watcher");
         Ok(self.open(Body::Notices(set.watched.clone(), subject)))
     }
@@ -159,7 +159,7 @@ impl Files for Simulated {
                 let notices = Vec::from(std::mem::take(&mut lock(watched).notices));
                 if notices.is_empty() { Err(io::ErrorKind::WouldBlock.into()) } else { Ok(notices) }
             }
-            _ => Err(errno(libc::EBADF)),
+            _ => Err(errno(codes::EBADF)),
         })
     }
 }

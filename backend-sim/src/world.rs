@@ -6,7 +6,7 @@ use crate::fs::{Disk, Watched};
 use crate::net::{Datagram, Listener, Network, Packet, Stream, Udp};
 use crate::schedule::{Chooser, Generator, Subject};
 use crate::turns::Threads;
-use crate::{Completion, NAME, Settings, errno};
+use crate::{Completion, NAME, Settings, codes, errno};
 use phaseloop_scheduler::internal::{Key, Table};
 use phaseloop_scheduler::{OpId, Readiness, Signal, unsupported};
 use rustc_hash::FxHashMap;
@@ -95,7 +95,7 @@ macro_rules! accessors {
         pub(crate) fn $name(&mut self, key: Key) -> io::Result<&mut $type> {
             match self.objects.get_mut(key).map(|object| &mut object.body) {
                 Some(Body::$variant(body)) => Ok(body),
-                other => Err(errno(if other.is_some() { libc::ENOTSOCK } else { libc::EBADF })),
+                other => Err(errno(if other.is_some() { codes::ENOTSOCK } else { codes::EBADF })),
             }
         }
     )*};

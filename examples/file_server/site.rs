@@ -3,9 +3,7 @@
 use crate::response::Status;
 use percent_encoding::percent_decode_str;
 use phaseloop::fs::{self, File};
-use std::ffi::OsStr;
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
 pub(crate) struct Site {
@@ -56,10 +54,12 @@ fn relative_path(target: &str) -> Result<PathBuf, Status> {
         Some(rest) => rest.split_once('/').map_or("", |(_host, path)| path),
         None => target.strip_prefix('/').ok_or(Status::BAD_REQUEST)?,
     };
-    let decoded: Vec<u8> = percent_decode_str(path).collect();
-    let components = Path::new(OsStr::from_bytes(&decoded)).components();
-    components
-        .filter(|component| *component != Component::RootDir)
-        .map(|component| if component == Component::ParentDir { Err(Status::FORBIDDEN) } else { Ok(component) })
-        .collect()
+    #[cfg(unix)]
+    let decoded: std::ffi::OsString = std::os::unix::ffi::OsStringExt::from_vec(percent_decode_str(path).collect());
+    #[cfg(not(unix))]
+    let decoded = percent_decode_str(path).decode_utf8().map_err(|_| Status::BAD_REQUEST)?.into_owned();
+    let path: PathBuf = Path::new(&decoded).components().filter(|component| *component != Component::RootDir).collect();
+    // On Windows a prefix names a drive, or another machine.
+    let leads_outside = |component| matches!(component, Component::ParentDir | Component::Prefix(_));
+    if path.components().any(leads_outside) { Err(Status::FORBIDDEN) } else { Ok(path) }
 }

@@ -74,7 +74,7 @@ impl Drop for KeepAlive {
     }
 }
 
-/// The current loop's backend: `"io_uring"`, `"epoll"`, `"kqueue"` or `"sim"`.
+/// The current loop's backend: `"io_uring"`, `"epoll"`, `"kqueue"`, `"iocp"` or `"sim"`.
 ///
 /// On Linux the kqueue backend runs over epoll and calls itself `"polling"`.
 #[track_caller]

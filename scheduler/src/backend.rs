@@ -106,7 +106,7 @@ pub trait PhaseScheduler: 'static {
         None
     }
 
-    /// Gets ready for another loop to sleep on [`wait_fd`](Self::wait_fd) until the next poll. Returns `false` if
+    /// Gets ready for another loop to sleep on `wait_fd` or `wait_handle` until the next poll. Returns `false` if
     /// there are events already, so that it must not.
     fn prepare_wait(&mut self) -> io::Result<bool> {
         Err(unsupported(self.name(), "waiting in another loop"))
@@ -115,6 +115,12 @@ pub trait PhaseScheduler: 'static {
     /// A descriptor that becomes readable on the first event or wake after [`prepare_wait`](Self::prepare_wait).
     #[cfg(unix)]
     fn wait_fd(&mut self) -> io::Result<std::os::fd::OwnedFd> {
+        Err(unsupported(self.name(), "waiting in another loop"))
+    }
+
+    /// An object that is signalled on the first event or wake after [`prepare_wait`](Self::prepare_wait).
+    #[cfg(windows)]
+    fn wait_handle(&mut self) -> io::Result<std::os::windows::io::OwnedHandle> {
         Err(unsupported(self.name(), "waiting in another loop"))
     }
 }

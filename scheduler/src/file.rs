@@ -84,7 +84,7 @@ pub trait FileSystem: Send + Sync {
     fn disk_space(&self, path: &Path) -> io::Result<DiskSpace>;
 
     /// A set with no folders yet. Without one, `fs::watch` compares the metadata of the files from time to time.
-    fn watch_set(&self) -> io::Result<Arc<dyn WatchSet>> {
+    fn watch_set(&self, _is_recursive: bool) -> io::Result<Arc<dyn WatchSet>> {
         Err(io::ErrorKind::Unsupported.into())
     }
 }

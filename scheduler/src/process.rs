@@ -63,6 +63,8 @@ pub struct Program {
     pub descriptors: std::collections::BTreeMap<u16, std::sync::Arc<std::os::fd::OwnedFd>>,
     /// The output of another child, to be its standard input. The loop has not read from it, and closes it afterwards.
     pub input: Option<IoId>,
+    /// Whether its piped output is going to be the [`input`](Self::input) of another child.
+    pub feeds_next_child: bool,
     /// The size of a new pseudo-terminal, which takes the place of `stdio`. Its other end is the first two of [`Spawned::pipes`].
     pub terminal: Option<WindowSize>,
     /// Whether it gets a socket to this process.

@@ -4,22 +4,23 @@ use std::str::FromStr;
 use std::{fmt, io};
 
 macro_rules! signals {
-    ($($variant:ident $name:ident,)*) => {
+    ($($(#[$only:meta])? $variant:ident $name:ident,)*) => {
         /// A signal. It is written and parsed as in `SIGINT`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Signal {$(
             #[doc = concat!("`", stringify!($name), "`.")]
+            $(#[$only])?
             $variant,
         )*}
 
-        const ALL: &[(Signal, &str)] = &[$((Signal::$variant, stringify!($name))),*];
+        const ALL: &[(Signal, &str)] = &[$($(#[$only])? (Signal::$variant, stringify!($name))),*];
 
         #[cfg(unix)]
         impl Signal {
             /// Its number on this system.
             pub fn number(self) -> i32 {
-                match self {$(Self::$variant => libc::$name,)*}
+                match self {$($(#[$only])? Self::$variant => libc::$name,)*}
             }
         }
     };
@@ -30,7 +31,7 @@ signals! {
     Fpe SIGFPE, Kill SIGKILL, Usr1 SIGUSR1, Segv SIGSEGV, Usr2 SIGUSR2, Pipe SIGPIPE, Alrm SIGALRM,
     Term SIGTERM, Chld SIGCHLD, Cont SIGCONT, Stop SIGSTOP, Tstp SIGTSTP, Ttin SIGTTIN, Ttou SIGTTOU,
     Urg SIGURG, Xcpu SIGXCPU, Xfsz SIGXFSZ, Vtalrm SIGVTALRM, Prof SIGPROF, Winch SIGWINCH, Io SIGIO,
-    Sys SIGSYS,
+    Sys SIGSYS, #[cfg(windows)] Break SIGBREAK,
 }
 
 impl Signal {

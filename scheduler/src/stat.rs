@@ -121,6 +121,11 @@ impl From<&std::fs::Metadata> for Stat {
         let [modified, accessed, created] =
             [metadata.modified(), metadata.accessed(), metadata.created()].map(Result::ok);
         let stat = Self { modified, accessed, created, ..Self::new(metadata.file_type().into(), metadata.len()) };
+        #[cfg(not(unix))]
+        let stat = {
+            let mode = if metadata.permissions().readonly() { 0o444 } else { 0o666 };
+            Self { mode: if metadata.is_dir() { mode | 0o111 } else { mode }, ..stat }
+        };
         #[cfg(unix)]
         let stat = {
             use std::os::unix::fs::MetadataExt;

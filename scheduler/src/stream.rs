@@ -40,7 +40,7 @@ pub trait Streams {
         Err(io::ErrorKind::Unsupported.into())
     }
 
-    /// Ends a socket's write side. It does nothing to any other stream.
+    /// Ends a socket's write side. A pipe cannot be half open, so its input ends too.
     fn shut_down(&mut self, io: IoId) -> io::Result<()>;
 
     /// Opens standard input (0), output (1) or error (2). Closing it leaves the original open.

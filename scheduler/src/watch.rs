@@ -20,6 +20,12 @@ pub trait WatchSet: Any + Send + Sync {
 
     /// Undoes either, if the folder is still watched.
     fn remove(&self, folder: FolderId);
+
+    /// Whether one folder stands for all that are inside it. The loop then adds only the topmost, the name in a notice is a
+    /// path from there, and no notice says that it is about a folder.
+    fn covers_inner_folders(&self) -> bool {
+        false
+    }
 }
 
 /// A folder of a [`WatchSet`].

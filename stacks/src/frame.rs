@@ -118,7 +118,7 @@ fn frames_at(address: usize) -> Vec<Frame> {
 
 /// Whether a source file is the user's own.
 fn is_users_file(file: &Path) -> bool {
-    let text = file.to_string_lossy();
+    let text = file.to_string_lossy().replace('\\', "/");
     text.ends_with(".rs")
         && !text.starts_with("library/")
         && !LIBRARY_FOLDERS.iter().any(|it| text.contains(it))

@@ -1,7 +1,7 @@
 //! Finding out what a descriptor from elsewhere is.
 
 use crate::medium::Medium;
-use crate::{disks, invalid};
+use crate::{disks, invalid, pty};
 use phaseloop_scheduler::{Direction, Role};
 use rustix::fs::{FileType, Mode, OFlags, fcntl_getfl};
 use socket2::{SockRef, Type};
@@ -16,6 +16,8 @@ pub(crate) fn examine(fd: BorrowedFd<'_>, role: Role) -> io::Result<Option<Mediu
     match (role, file_type) {
         // Even asking whether it can be polled may wait for a slow file system.
         (Role::Pipe, FileType::RegularFile) => Ok(None),
+        // macOS ignores `MSG_DONTWAIT` for a send, so a socket that has to stay blocking is written as a pipe is.
+        (Role::Pipe, FileType::Socket) if cfg!(target_vendor = "apple") => Ok(Some(other)),
         (Role::Pipe | Role::Watch, FileType::Socket) => Ok(Some(Medium::Socket)),
         (Role::Pipe | Role::Watch, _) if can_be_polled(fd, file_type)? => Ok(Some(other)),
         (Role::Pipe, _) => Ok(None),
@@ -28,7 +30,7 @@ pub(crate) fn examine(fd: BorrowedFd<'_>, role: Role) -> io::Result<Option<Mediu
 /// A non-blocking descriptor for the same terminal, which shares no flags with `fd`.
 pub(crate) fn reopen_terminal(fd: BorrowedFd<'_>) -> Option<OwnedFd> {
     // Opening the emulator's end by its name would make another terminal.
-    if !fd.is_terminal() || rustix::pty::ptsname(fd, Vec::new()).is_ok() {
+    if !fd.is_terminal() || pty::is_emulators_end(fd) {
         return None;
     }
     let flags = (fcntl_getfl(fd).ok()? & OFlags::RWMODE) | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
@@ -86,4 +88,9 @@ fn can_be_polled(fd: BorrowedFd<'_>, file_type: FileType) -> io::Result<bool> {
 pub(crate) fn is_open_for(fd: BorrowedFd<'_>, direction: Direction) -> io::Result<bool> {
     let other_way_only = if direction == Direction::Read { OFlags::WRONLY } else { OFlags::RDONLY };
     Ok(fcntl_getfl(fd)? & OFlags::RWMODE != other_way_only)
+}
+
+/// A pipe that has no name has no links either.
+pub(crate) fn is_named_pipe(fd: BorrowedFd<'_>) -> bool {
+    rustix::fs::fstat(fd).is_ok_and(|stat| FileType::from_raw_mode(stat.st_mode) == FileType::Fifo && stat.st_nlink > 0)
 }

@@ -53,11 +53,11 @@ impl FileSystem for RealFiles {
         } else if to.metadata().is_ok_and(|other| identity(&other) == identity(&metadata)) {
             return Err(invalid("they are the same file"));
         }
-        let mut copy = File::options().write(true).create(true).truncate(true).mode(metadata.mode()).open(to)?;
+        let copy = File::options().write(true).create(true).truncate(true).mode(metadata.mode()).open(to)?;
         if copy.metadata()?.is_file() {
             copy.set_permissions(metadata.permissions())?;
         }
-        let len = without_sigpipe(|| io::copy(&mut source, &mut copy))?;
+        let len = without_sigpipe(copy.as_fd(), || io::copy(&mut source, &mut &copy))?;
         close(copy).map(|()| len)
     }
 
@@ -167,7 +167,7 @@ impl FileSystem for RealFiles {
     }
 
     #[cfg(target_os = "linux")]
-    fn watch_set(&self) -> io::Result<Arc<dyn phaseloop_scheduler::WatchSet>> {
+    fn watch_set(&self, _: bool) -> io::Result<Arc<dyn phaseloop_scheduler::WatchSet>> {
         Ok(Arc::new(crate::inotify::Inotify::new()?))
     }
 }
@@ -249,7 +249,7 @@ impl OpenFile for RealFile {
 
     fn write(&self, offset: Option<u64>, mut data: &[u8]) -> io::Result<()> {
         let Some(offset) = offset else {
-            return without_sigpipe(|| {
+            return without_sigpipe(self.as_fd(), || {
                 while !data.is_empty() {
                     match self.waiting_for(PollFlags::OUT, || (&self.file).write(data))? {
                         0 => return Err(io::ErrorKind::WriteZero.into()),

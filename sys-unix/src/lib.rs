@@ -20,7 +20,6 @@ mod inheritance;
 #[cfg(target_os = "linux")]
 mod inotify;
 mod medium;
-mod names;
 mod options;
 mod passing;
 mod pty;

@@ -5,7 +5,7 @@ use crate::{socket, uninterrupted};
 use phaseloop_scheduler::Direction;
 use phaseloop_scheduler::Endpoint;
 use rustix::buffer::spare_capacity;
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::event::Timespec;
 use rustix::net::{RecvFlags, recv};
 use rustix::pipe::PIPE_BUF;
 use rustix::termios::{LocalModes, tcgetattr};
@@ -109,7 +109,7 @@ impl Medium {
     pub(crate) fn write(self, fd: BorrowedFd<'_>, data: &[IoSlice<'_>]) -> io::Result<usize> {
         let Self::Other { may_block, is_terminal } = self else { return socket::write(SockRef::from(&fd), data) };
         let first = data.first().map_or(&[][..], |first| first);
-        without_sigpipe(|| match (may_block, is_terminal) {
+        without_sigpipe(fd, || match (may_block, is_terminal) {
             (false, _) => write(fd, first),
             // A terminal that polls as writable may have room for one byte only.
             (true, true) => write_in_pieces(fd, first, 1),
@@ -155,8 +155,27 @@ fn write_in_pieces(fd: BorrowedFd<'_>, data: &[u8], piece_len: usize) -> io::Res
     Ok(written)
 }
 
-/// Fails with `WouldBlock` if a call would wait.
+/// Fails with `WouldBlock` if a call would wait. On macOS, `poll` has the gaps of kqueue, and only `select` does not.
+#[cfg(target_vendor = "apple")]
+#[expect(unsafe_code)]
 pub(crate) fn check_ready(fd: BorrowedFd<'_>, direction: Direction) -> io::Result<()> {
+    use rustix::event::{FdSetElement, fd_set_insert, fd_set_num_elements, select};
+    let number = std::os::fd::AsRawFd::as_raw_fd(&fd);
+    let count = uninterrupted(|| {
+        let mut set = vec![FdSetElement::default(); fd_set_num_elements(1, number + 1)];
+        fd_set_insert(&mut set, number);
+        let (read, write) =
+            if direction == Direction::Read { (Some(&mut set[..]), None) } else { (None, Some(&mut set[..])) };
+        // SAFETY: the one descriptor in the set is open.
+        unsafe { select(number + 1, read, write, None, Some(&Timespec::default())) }
+    });
+    if count? == 0 { Err(io::ErrorKind::WouldBlock.into()) } else { Ok(()) }
+}
+
+/// Fails with `WouldBlock` if a call would wait.
+#[cfg(not(target_vendor = "apple"))]
+pub(crate) fn check_ready(fd: BorrowedFd<'_>, direction: Direction) -> io::Result<()> {
+    use rustix::event::{PollFd, PollFlags, poll};
     let wanted = if direction == Direction::Read { PollFlags::IN } else { PollFlags::OUT };
     match uninterrupted(|| poll(&mut [PollFd::new(&fd, wanted)], Some(&Timespec::default())))? {
         0 => Err(io::ErrorKind::WouldBlock.into()),

@@ -31,3 +31,14 @@ pub(crate) fn size(terminal: BorrowedFd<'_>) -> io::Result<WindowSize> {
 pub(crate) fn set_size(terminal: BorrowedFd<'_>, WindowSize { columns, rows }: WindowSize) -> io::Result<()> {
     uninterrupted(|| tcsetwinsize(terminal, Winsize { ws_col: columns, ws_row: rows, ws_xpixel: 0, ws_ypixel: 0 }))
 }
+
+#[cfg(any(target_os = "linux", target_os = "freebsd", target_vendor = "apple"))]
+pub(crate) fn is_emulators_end(terminal: BorrowedFd<'_>) -> bool {
+    rustix::pty::ptsname(terminal, Vec::new()).is_ok()
+}
+
+/// rustix has no `ptsname` there. Only the emulator's end can be unlocked, and one that is in use has been already.
+#[cfg(not(any(target_os = "linux", target_os = "freebsd", target_vendor = "apple")))]
+pub(crate) fn is_emulators_end(terminal: BorrowedFd<'_>) -> bool {
+    rustix::pty::unlockpt(terminal).is_ok()
+}

@@ -16,7 +16,7 @@ pub(crate) fn send(
     #[cfg(target_os = "linux")]
     if let Some(from) = file.fd().filter(|_| medium.is_socket() && is_non_blocking(to)) {
         let send = || crate::uninterrupted(|| rustix::fs::sendfile(to, from, Some(&mut { offset }), len));
-        match crate::sigpipe::without_sigpipe(send) {
+        match crate::sigpipe::without_sigpipe(to, send) {
             // Not every file system can do it.
             Err(error) if matches!(error.raw_os_error(), Some(libc::EINVAL | libc::ENOSYS)) => {}
             sent => return sent,

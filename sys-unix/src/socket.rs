@@ -70,10 +70,11 @@ fn native_address(endpoint: &Endpoint) -> io::Result<SockAddr> {
 pub(crate) fn connection_result(socket: SockRef<'_>) -> io::Result<()> {
     match (socket.peer_addr(), socket.take_error()?) {
         (_, Some(error)) => Err(error),
-        // The BSDs forget a peer that has closed, and kqueue reports no connect before it has ended.
-        _ if cfg!(not(target_os = "linux")) => Ok(()),
-        (Err(error), None) if error.kind() == io::ErrorKind::NotConnected => Err(io::ErrorKind::WouldBlock.into()),
-        (peer, None) => peer.map(drop),
+        // Other systems say this, or `EINVAL`, of a peer that has closed. But kqueue reports no connect before it has ended.
+        (Err(error), None) if cfg!(target_os = "linux") && error.kind() == io::ErrorKind::NotConnected => {
+            Err(io::ErrorKind::WouldBlock.into())
+        }
+        _ => Ok(()),
     }
 }
 

@@ -1,5 +1,7 @@
 //! Generated sequences of file and socket calls. All that a user sees on a real backend must be as on the simulator.
 
+#![cfg(unix)]
+
 mod files;
 mod sockets;
 #[cfg(target_os = "linux")]

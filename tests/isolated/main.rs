@@ -10,6 +10,7 @@ mod diagnostics;
 mod fuse;
 mod heap;
 mod host_state;
+mod other_kernels;
 mod refusals;
 mod signals;
 mod watching;

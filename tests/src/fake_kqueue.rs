@@ -8,7 +8,7 @@ use rustix::event::epoll::{self, CreateFlags, EventData, EventFlags};
 use rustix::event::{EventfdFlags, PollFd, PollFlags, Timespec, eventfd, poll};
 use rustix::io::Errno;
 use std::io;
-use std::os::fd::{BorrowedFd, OwnedFd};
+use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
 use std::sync::Arc;
 use std::task::{Wake, Waker};
 use std::time::Duration;
@@ -51,6 +51,12 @@ impl Poller for FakeKqueue {
     }
 
     fn register(&mut self, fd: BorrowedFd<'_>, token: u32) -> io::Result<()> {
+        // As on macOS, which does so for some terminals and for another kqueue.
+        let is_queue = std::fs::read_link(format!("/proc/self/fd/{}", fd.as_raw_fd()))
+            .is_ok_and(|it| it.as_os_str() == "anon_inode:[eventpoll]");
+        if is_queue || rustix::termios::isatty(fd) {
+            return Err(Errno::INVAL.into());
+        }
         for (filter, wanted) in self.filters.iter().zip([EventFlags::IN | EventFlags::RDHUP, EventFlags::OUT]) {
             epoll::add(filter, fd, EventData::new_u64(token.into()), wanted | EventFlags::ET)?;
         }

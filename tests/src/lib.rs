@@ -11,7 +11,9 @@ mod process;
 mod property;
 mod rig;
 mod server;
+#[cfg(unix)]
 mod terminal;
+mod windows;
 
 pub use log::Log;
 pub use macro_rules_attribute::apply;
@@ -19,7 +21,9 @@ pub use process::{open_descriptors, ring_workers, threads, wait_until};
 pub use property::check_property;
 pub use rig::{Rig, Variant, in_own_process, own_process_status, say, say_skipped, setting};
 pub use server::Server;
+#[cfg(unix)]
 pub use terminal::terminal;
+pub use windows::wine_lacks;
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -75,6 +79,7 @@ macro_rules! on_variants {
 }
 
 /// One test for each of [`real_backends`], and one for the simulator.
+#[cfg(unix)]
 #[macro_export]
 macro_rules! every_backend {
     ($($function:tt)*) => {
@@ -86,6 +91,7 @@ macro_rules! every_backend {
 
 /// One test for each real backend, one for io_uring with rings so small that they are always full, and one for a poller
 /// that reports as kqueue does.
+#[cfg(unix)]
 #[macro_export]
 macro_rules! real_backends {
     ($($function:tt)*) => {
@@ -96,6 +102,7 @@ macro_rules! real_backends {
 }
 
 /// One test for each backend that `PHASELOOP_BACKEND` can name, for a test that starts a program.
+#[cfg(unix)]
 #[macro_export]
 macro_rules! named_backends {
     ($($function:tt)*) => {

@@ -4,7 +4,6 @@ use futures::AsyncWriteExt;
 use phaseloop::net::{TcpListener, TcpStream};
 use phaseloop::sim::Simulator;
 use phaseloop::{Builder, Loop};
-use rustix::net::sockopt::set_socket_linger;
 use std::io::Write;
 use std::net;
 use std::time::Duration;
@@ -69,7 +68,7 @@ impl Peer {
     /// Closes with a reset.
     pub fn reset(self) {
         match self {
-            Self::Real(socket) => set_socket_linger(socket, Some(Duration::ZERO)).unwrap(),
+            Self::Real(socket) => socket2::Socket::from(socket).set_linger(Some(Duration::ZERO)).unwrap(),
             Self::Simulated(stream, _own_loop) => stream.reset().unwrap(),
         }
     }

@@ -29,6 +29,7 @@ pub enum Variant {
     TinyRings,
     Kqueue,
     FakeKqueue,
+    Iocp,
     Sim,
 }
 
@@ -79,6 +80,7 @@ impl Rig {
             Variant::Epoll => Backend::Epoll,
             Variant::IoUring | Variant::TinyRings => Backend::IoUring,
             Variant::Kqueue | Variant::FakeKqueue => Backend::Kqueue,
+            Variant::Iocp => Backend::Iocp,
             Variant::Sim => Backend::Sim,
         }
     }
@@ -99,6 +101,20 @@ impl Rig {
             Variant::FakeKqueue => return Err(io::Error::other("the fake kqueue needs Linux")),
             _ => Builder::new().backend(self.backend()),
         })
+    }
+
+    /// The permission bits that a file has after it has been given these. Windows keeps only whether it may be written.
+    pub fn mode(&self, given: u32) -> u32 {
+        match self.variant {
+            Variant::Iocp if given & 0o200 == 0 => 0o444,
+            Variant::Iocp => 0o666,
+            _ => given,
+        }
+    }
+
+    /// The error for a path whose folder is missing. Windows has a number of its own for that.
+    pub fn missing_folder(&self) -> io::Error {
+        io::Error::from_raw_os_error(if self.variant == Variant::Iocp { 3 } else { 2 })
     }
 
     /// A builder for this backend.

@@ -12,6 +12,7 @@ fn a_loop_knows_its_backend(rig: &Rig) {
         Variant::Epoll => "epoll",
         Variant::IoUring | Variant::TinyRings => "io_uring",
         Variant::Kqueue | Variant::FakeKqueue => KQUEUE,
+        Variant::Iocp => "iocp",
         Variant::Sim => "sim",
     };
     let event_loop = Builder::new().backend(rig.backend()).build().unwrap();
@@ -33,8 +34,9 @@ fn names_parse_in_any_letter_case() {
 
 #[test]
 fn the_variable_replaces_auto_but_not_a_named_backend() {
-    in_own_process(&[("PHASELOOP_BACKEND", "KQueue")], || {
-        assert_eq!(Loop::new().unwrap().backend_name(), KQUEUE);
+    let (value, name) = if cfg!(windows) { ("IOCP", "iocp") } else { ("KQueue", KQUEUE) };
+    in_own_process(&[("PHASELOOP_BACKEND", value)], || {
+        assert_eq!(Loop::new().unwrap().backend_name(), name);
         assert_eq!(Builder::new().backend(Backend::Sim).build().unwrap().backend_name(), "sim");
     });
 }
@@ -44,7 +46,7 @@ fn an_unknown_name_lists_the_valid_ones() {
     in_own_process(&[("PHASELOOP_BACKEND", "select")], || {
         assert_eq!(
             phaseloop::run(|| unreachable!()).unwrap_err().to_string(),
-            "PHASELOOP_BACKEND: \"select\" is not a backend; the valid names are epoll, iouring (or io_uring) and kqueue"
+            "PHASELOOP_BACKEND: \"select\" is not a backend; the valid names are epoll, iouring (or io_uring), kqueue and iocp"
         );
     });
 }

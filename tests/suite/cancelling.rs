@@ -101,6 +101,8 @@ fn a_queued_job_is_dropped_and_a_running_one_does_not_hold_the_loop(rig: &Rig) {
     drop(release);
 }
 
+#[apply(phaseloop_tests::unix_only)]
+#[because = "it gives a child a descriptor"]
 #[apply(real_backends)]
 fn the_output_of_a_child_lets_go_of_the_loop(rig: &Rig) {
     let (input, _kept_open) = std::io::pipe().unwrap();

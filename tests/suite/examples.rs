@@ -1,6 +1,7 @@
 //! The examples, run as programs.
 
-use phaseloop_tests::{Rig, Server, apply, named_backends};
+use phaseloop_tests::{Rig, Server, apply, named_backends, unix_only};
+#[cfg(unix)]
 use rustix::process::{Pid, Signal, kill_process};
 use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -84,6 +85,8 @@ fn cpu_work_gets_one_answer_and_only_a_single_callback_stops_the_heartbeat(rig: 
     assert_eq!(rows, [(9592, false), (9592, true), (9592, true)], "{stdout}");
 }
 
+#[apply(unix_only)]
+#[because = "Windows cannot send SIGTERM"]
 #[apply(named_backends)]
 fn graceful_shutdown_answers_what_it_has_read(rig: &Rig) {
     let mut server = Server::start(rig.command(env!("CARGO_BIN_EXE_example-graceful-shutdown")).arg("0"));
@@ -112,6 +115,8 @@ fn a_server_that_was_killed_can_be_restarted_on_its_port_at_once(rig: &Rig) {
     }
 }
 
+#[apply(unix_only)]
+#[because = "calloop waits for a descriptor"]
 #[apply(named_backends)]
 fn inside_calloop_the_thread_sleeps_between_events(rig: &Rig) {
     let output = rig.command(env!("CARGO_BIN_EXE_example-inside-calloop")).output().unwrap();

@@ -3,6 +3,7 @@
 use phaseloop_tests::{Rig, Server, apply, named_backends, pattern};
 use std::io::{Read, Write};
 use std::net::Shutdown;
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
 use tempfile::{TempDir, tempdir};
 
@@ -21,8 +22,11 @@ impl FileServer {
         for (name, content) in files.into_iter().chain([("sub/index.html", b"index".to_vec())]) {
             std::fs::write(root.join(name), content).unwrap();
         }
-        symlink("../root-secret", root.join("link-out")).unwrap();
-        symlink("a b.txt", root.join("link-in")).unwrap();
+        #[cfg(unix)]
+        symlink("../root-secret", root.join("link-out")).and(symlink("a b.txt", root.join("link-in"))).unwrap();
+        // Making a symbolic link needs a privilege there.
+        #[cfg(windows)]
+        std::fs::copy(root.join("a b.txt"), root.join("link-in")).unwrap();
         let server = Server::start(rig.command(env!("CARGO_BIN_EXE_example-file-server")).arg(&root).arg("0"));
         Self { server, _dir: dir }
     }
@@ -67,7 +71,8 @@ fn file_server_answers_many_requests_on_one_connection(rig: &Rig) {
 #[apply(named_backends)]
 fn file_server_refuses_what_is_outside_or_malformed(rig: &Rig) {
     let server = FileServer::start(rig);
-    let outside = ["/../root-secret", "/%2e%2e%2froot-secret", "/sub/../../root-secret", "/link-out", "/../missing"];
+    let special = if cfg!(windows) { "/C:/Windows" } else { "/link-out" };
+    let outside = ["/../root-secret", "/%2e%2e%2froot-secret", "/sub/../../root-secret", special, "/../missing"];
     assert_eq!(server.statuses(&get(&outside)), [403; 5]);
     assert_eq!(
         server.statuses(&get(&["/missing", "//etc/passwd", "/empty/x", "/", "/%00"])),

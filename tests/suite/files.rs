@@ -3,10 +3,12 @@
 use futures::future::join_all;
 use phaseloop::fs::{self, File, FileType};
 use phaseloop::{Phase, current_phase, current_turn, os_error_code, sleep};
-use phaseloop_tests::{Rig, apply, every_backend, ms, pattern, real_backends};
+use phaseloop_tests::{Rig, apply, every_backend, ms, pattern, real_backends, unix_only};
 use std::ffi::OsStr;
 use std::io::ErrorKind;
+#[cfg(unix)]
 use std::os::unix::ffi::OsStrExt;
+#[cfg(unix)]
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Command;
 use tempfile::tempdir;
@@ -42,6 +44,8 @@ fn an_open_file_is_read_in_pieces(rig: &Rig) {
     });
 }
 
+#[apply(unix_only)]
+#[because = "it compares Unix modes and links"]
 #[apply(real_backends)]
 fn metadata_agrees_with_std(rig: &Rig) {
     let dir = tempdir().unwrap();
@@ -69,9 +73,10 @@ fn an_error_comes_from_poll_and_names_the_operation_and_the_path(rig: &Rig) {
             ("open", File::open("missing/file").await.unwrap_err()),
         ];
         assert_eq!((current_phase(), current_turn() >= 4), (Phase::Poll, true));
+        let cause = rig.missing_folder();
         for (verb, error) in errors {
-            assert_eq!((error.kind(), os_error_code(&error)), (ErrorKind::NotFound, Some(libc::ENOENT)));
-            assert!(error.to_string().starts_with(&format!("cannot {verb} \"missing/file\": No such file")), "{error}");
+            assert_eq!((error.kind(), os_error_code(&error)), (ErrorKind::NotFound, cause.raw_os_error()));
+            assert!(error.to_string().starts_with(&format!("cannot {verb} \"missing/file\": {cause}")), "{error}");
         }
     });
 }
@@ -81,6 +86,7 @@ fn bad_arguments_are_refused_and_not_cut_to_fit(rig: &Rig) {
     rig.block_on(async {
         assert_eq!(fs::read("Cargo.toml\0x").await.unwrap_err().kind(), ErrorKind::InvalidInput);
         assert_eq!(fs::read("").await.unwrap_err().kind(), ErrorKind::NotFound);
+        #[cfg(unix)]
         assert_eq!(fs::read(OsStr::from_bytes(b"\xff")).await.map(drop).ok(), None);
         assert_eq!(fs::read(".").await.unwrap_err().kind(), ErrorKind::IsADirectory);
         let file = File::open("Cargo.toml").await.unwrap();
@@ -101,6 +107,8 @@ fn a_file_of_size_zero_can_have_content(rig: &Rig) {
     });
 }
 
+#[apply(unix_only)]
+#[because = "Windows has no FIFOs"]
 #[apply(real_backends)]
 fn reading_a_named_pipe_waits_for_its_writer_without_blocking_the_loop(rig: &Rig) {
     let dir = tempdir().unwrap();

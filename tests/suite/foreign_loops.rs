@@ -3,24 +3,41 @@
 use phaseloop::{Loop, Status, Wait, set_timeout, spawn_blocking};
 use phaseloop_tests::net::with_blocking_peer;
 use phaseloop_tests::{Rig, apply, ms, real_backends, shared};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use std::io::Write;
-use std::os::fd::OwnedFd;
 use std::sync::mpsc;
 use std::time::Duration;
 
 struct Host {
     guest: Loop,
-    fd: OwnedFd,
+    #[cfg(unix)]
+    fd: std::os::fd::OwnedFd,
+    #[cfg(windows)]
+    event: std::os::windows::io::OwnedHandle,
 }
 
 impl Host {
     fn new(rig: &Rig) -> Self {
         let guest = rig.build();
-        Self { fd: guest.wait_fd().unwrap(), guest }
+        Self {
+            #[cfg(unix)]
+            fd: guest.wait_fd().unwrap(),
+            #[cfg(windows)]
+            event: guest.wait_handle().unwrap(),
+            guest,
+        }
     }
 
+    #[cfg(windows)]
     fn is_woken_within(&self, limit: Option<Duration>) -> bool {
+        use {std::os::windows::io::AsRawHandle, windows_sys::Win32::System::Threading::WaitForSingleObject};
+        let millis = limit.map_or(u32::MAX, |limit| limit.as_micros().div_ceil(1000) as u32);
+        // SAFETY: the handle is open.
+        unsafe { WaitForSingleObject(self.event.as_raw_handle(), millis) == 0 }
+    }
+
+    #[cfg(unix)]
+    fn is_woken_within(&self, limit: Option<Duration>) -> bool {
+        use rustix::event::{PollFd, PollFlags, Timespec, poll};
         let limit = limit.map(|limit| Timespec::try_from(limit).unwrap());
         rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(&self.fd, PollFlags::IN)], limit.as_ref())).unwrap() > 0
     }

@@ -1,6 +1,7 @@
 //! Stale handles, calls from outside a loop, and user code that runs while the loop is busy with it.
 
 use phaseloop::net::UdpSocket;
+#[cfg(unix)]
 use phaseloop::os::unix::{UnixStream, Watch};
 use phaseloop::process::Command;
 use phaseloop::signal::{self, Signal};
@@ -9,7 +10,7 @@ use phaseloop::{
     next_tick, queue_microtask, set_immediate, set_interval, set_timeout, sleep, spawn, spawn_blocking, stop,
 };
 use phaseloop_tests::net::{listen, pair};
-use phaseloop_tests::{Rig, apply, every_backend, ms, on_drop, real_backends, shared};
+use phaseloop_tests::{Rig, apply, every_backend, ms, on_drop, real_backends, shared, unix_only};
 use std::cell::Cell;
 use std::panic::catch_unwind;
 use std::rc::Rc;
@@ -153,6 +154,7 @@ fn callbacks_that_hold_their_own_socket_are_freed(rig: &Rig) {
 }
 
 /// Gives each kind of I/O callback a value whose destructor does all this again.
+#[cfg(unix)]
 fn capture_in_handles(alive: &'static Cell<i32>, depth: u32) {
     let value = || {
         alive.update(|alive| alive + 1);
@@ -185,6 +187,8 @@ fn capture_in_handles(alive: &'static Cell<i32>, depth: u32) {
     fs::File::from(fs::blocking::File::open("Cargo.toml").unwrap()).read_next(1).on_done(|_| drop(k));
 }
 
+#[apply(unix_only)]
+#[because = "it uses Unix sockets and descriptors"]
 #[apply(real_backends)]
 fn destructors_in_any_io_callback_may_open_and_close_handles(rig: &Rig) {
     for ends_early in [false, true] {

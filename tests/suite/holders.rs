@@ -11,6 +11,9 @@ use std::io::ErrorKind;
 use std::sync::mpsc;
 use std::time::Duration;
 
+/// It runs until its input ends.
+const CAT: &str = if cfg!(windows) { "cmd" } else { "cat" };
+
 #[apply(real_backends)]
 fn each_kind_is_listed_with_its_line_details_and_age(rig: &Rig) {
     let main = async {
@@ -19,7 +22,7 @@ fn each_kind_is_listed_with_its_line_details_and_age(rig: &Rig) {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let stream = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
         let udp = UdpSocket::bind("127.0.0.1:0").unwrap();
-        let _child = Command::new("cat").stdin(Stdio::Piped).spawn().unwrap();
+        let _child = Command::new(CAT).stdout(Stdio::Null).stdin(Stdio::Piped).spawn().unwrap();
         let _job = spawn_blocking(move || released.recv());
         let (port, _other) = worker::channel::<(), ()>();
         let _worker = Worker::<()>::spawn(|port| port.on_message(|_, ()| ()));
@@ -38,7 +41,7 @@ fn each_kind_is_listed_with_its_line_details_and_age(rig: &Rig) {
             (Socket, "a listener on 127.0.0.1:"),
             (Socket, &addresses),
             (Socket, "a socket on 127.0.0.1:"),
-            (Child, "\"cat\""),
+            (Child, &format!("the child {CAT:?}, process ")),
             (Request, "job"),
             (Port, "port"),
             (Worker, "phaseloop-worker"),

@@ -16,6 +16,9 @@ fn main_keeps_the_arguments_and_the_result() {
     assert_eq!(length_of("missing").unwrap_err().kind(), io::ErrorKind::NotFound);
 }
 
+phaseloop_tests::skipped_on_windows! { a_test_can_have_tokio: "`tokio_runtime` needs Unix", }
+
+#[cfg(unix)]
 #[phaseloop::test(tokio_runtime)]
 async fn a_test_can_have_tokio() -> Result<(), tokio::task::JoinError> {
     assert_eq!(tokio::spawn(async { 7 }).await?, 7);

@@ -3,11 +3,15 @@
 use futures::{AsyncWriteExt, StreamExt};
 use phaseloop::fs::{self, File};
 use phaseloop::net::{TcpListener, TcpStream, UdpSocket, lookup};
+#[cfg(unix)]
 use phaseloop::os::unix::Descriptor;
 use phaseloop::stream::PipeStream;
 use phaseloop::{immediate, sleep, timeout};
 use phaseloop_tests::net::{listen, run_after, with_peer};
-use phaseloop_tests::{Rig, apply, every_backend, ms, pattern, real_backends, terminal};
+#[cfg(unix)]
+use phaseloop_tests::terminal;
+use phaseloop_tests::{Rig, apply, every_backend, ms, pattern, real_backends, unix_only};
+#[cfg(unix)]
 use rustix::termios::{OptionalActions, SpecialCodeIndex, tcgetattr, tcsetattr};
 use std::io::{ErrorKind, Write};
 use std::net;
@@ -30,6 +34,8 @@ fn file_writes_are_finished_when_the_loop_ends(rig: &Rig) {
     assert!(are_whole(&paths[6..]));
 }
 
+#[apply(phaseloop_tests::unix_only)]
+#[because = "Windows drops what is unread when a connection is reset"]
 #[apply(every_backend)]
 fn a_paused_stream_gives_its_data_before_its_error(rig: &Rig) {
     let log = rig.log;
@@ -48,6 +54,8 @@ fn a_paused_stream_gives_its_data_before_its_error(rig: &Rig) {
     log.expect(&["last words", "ConnectionReset"]);
 }
 
+#[apply(phaseloop_tests::unix_only)]
+#[because = "Windows drops what is unread when a connection is reset"]
 #[apply(real_backends)]
 fn a_reply_can_be_read_after_a_write_has_failed(rig: &Rig) {
     rig.block_on(async {
@@ -61,6 +69,8 @@ fn a_reply_can_be_read_after_a_write_has_failed(rig: &Rig) {
     });
 }
 
+#[apply(unix_only)]
+#[because = "Windows has no descriptors to adopt"]
 #[apply(real_backends)]
 fn clients_that_were_not_accepted_are_left_for_the_next_owner_of_a_listener(rig: &Rig) {
     let (listener, accepted) = rig.block_on(async {
@@ -74,6 +84,8 @@ fn clients_that_were_not_accepted_are_left_for_the_next_owner_of_a_listener(rig:
     assert_eq!(rest + 1, accepted.1.len());
 }
 
+#[apply(unix_only)]
+#[because = "Windows has no FIFOs"]
 #[cfg(target_os = "linux")]
 #[apply(real_backends)]
 fn a_named_pipe_waits_for_its_first_writer(rig: &Rig) {
@@ -91,6 +103,8 @@ fn a_named_pipe_waits_for_its_first_writer(rig: &Rig) {
     });
 }
 
+#[apply(unix_only)]
+#[because = "Windows has no pseudo-terminals here"]
 #[apply(real_backends)]
 fn a_raw_terminal_with_nothing_to_read_has_not_ended(rig: &Rig) {
     let (emulator, program) = terminal();

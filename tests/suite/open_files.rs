@@ -5,7 +5,7 @@ use futures::{AsyncBufReadExt, AsyncReadExt, AsyncSeekExt, AsyncWriteExt, Future
 use phaseloop::fs::{self, File, OpenOptions, blocking};
 use phaseloop::{immediate, stop};
 use phaseloop_tests::net::read_all;
-use phaseloop_tests::{Rig, apply, every_backend, ms, pattern, real_backends};
+use phaseloop_tests::{Rig, apply, every_backend, ms, pattern, real_backends, unix_only};
 use std::io::{ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -30,7 +30,7 @@ fn options_are_those_of_std(rig: &Rig) {
         let file = OpenOptions::new().append(true).create_new(true).mode(0o600).open(&path).await.unwrap();
         file.write_next("one").await.and(file.seek_to(SeekFrom::Start(0)).await).unwrap();
         file.write_next("two").await.unwrap();
-        assert_eq!(file.metadata().await.unwrap().mode(), 0o600);
+        assert_eq!(file.metadata().await.unwrap().mode(), rig.mode(0o600));
         assert_eq!(fs::read(&path).await.unwrap(), b"onetwo");
         assert!(file.read_at(0, 1).await.unwrap_err().to_string().starts_with(&format!("cannot read {path:?}")));
         assert!(File::open(&path).await.unwrap().write_next("x").await.is_err());
@@ -86,7 +86,10 @@ fn permissions_and_times_can_be_set(rig: &Rig) {
         let accessed = file.metadata().await.unwrap().accessed();
         file.set_permissions(0o604).await.and(file.set_times(None, Some(time)).await).unwrap();
         let metadata = file.metadata().await.unwrap();
-        assert_eq!((metadata.mode(), metadata.modified(), metadata.accessed()), (0o604, Some(time), accessed));
+        assert_eq!((metadata.mode(), metadata.modified()), (rig.mode(0o604), Some(time)));
+        assert!(
+            metadata.accessed() == accessed || phaseloop_tests::wine_lacks("a way to set one time and leave the other")
+        );
     });
 }
 
@@ -180,6 +183,8 @@ fn a_cancelled_write_is_neither_repeated_nor_taken_for_another(rig: &Rig) {
     });
 }
 
+#[apply(unix_only)]
+#[because = "Windows has no /dev/full"]
 #[apply(real_backends)]
 #[cfg(target_os = "linux")]
 fn a_full_disk_fails_the_write_that_met_it(rig: &Rig) {

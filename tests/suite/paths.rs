@@ -2,7 +2,7 @@
 
 use phaseloop::fs::{self, Access, DirEntry, FileType, blocking};
 use phaseloop::{current_turn, os_error_code};
-use phaseloop_tests::{Rig, apply, every_backend};
+use phaseloop_tests::{Rig, apply, every_backend, unix_only, wine_lacks};
 use std::io::ErrorKind;
 use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
@@ -14,7 +14,7 @@ fn listing(entries: Vec<DirEntry>) -> Vec<(String, FileType)> {
 
 /// Makes every call, from `$form`. `$wait` is what turns its result into an `io::Result`.
 macro_rules! use_every_call {
-    ($dir:expr, $form:ident $(.$wait:tt)?) => {{
+    ($rig:expr, $dir:expr, $form:ident $(.$wait:tt)?) => {{
         let at = |name: &str| $dir.path().join(name);
         $form::create_dir(at("d"))$(.$wait)?.unwrap();
         $form::create_dir_all(at("d/e/f"))$(.$wait)?.unwrap();
@@ -24,19 +24,25 @@ macro_rules! use_every_call {
         assert_eq!($form::copy(at("d/log"), at("copy"))$(.$wait)?.unwrap(), 7);
         $form::rename(at("copy"), at("d/a"))$(.$wait)?.unwrap();
         $form::hard_link(at("d/a"), at("d/z"))$(.$wait)?.unwrap();
-        $form::symlink("a", at("d/link"))$(.$wait)?.unwrap();
+        let has_link = !wine_lacks("symbolic links");
+        let link = at(if has_link { "d/link" } else { "d/a" });
+        if has_link {
+            $form::symlink("a", &link)$(.$wait)?.unwrap();
+            assert_eq!($form::read_link(&link)$(.$wait)?.unwrap(), Path::new("a"));
+            assert!($form::symlink_metadata(&link)$(.$wait)?.unwrap().is_symlink());
+        }
 
-        assert_eq!($form::read_to_string(at("d/link"))$(.$wait)?.unwrap(), "one two");
-        assert_eq!($form::read_link(at("d/link"))$(.$wait)?.unwrap(), Path::new("a"));
-        assert_eq!($form::canonicalize(at("d/link"))$(.$wait)?.unwrap(), $dir.path().canonicalize().unwrap().join("d/a"));
-        assert!($form::symlink_metadata(at("d/link"))$(.$wait)?.unwrap().is_symlink());
-        let metadata = $form::metadata(at("d/link"))$(.$wait)?.unwrap();
-        assert_eq!((metadata.links(), metadata.mode()), (2, 0o640));
+        assert_eq!($form::read_to_string(&link)$(.$wait)?.unwrap(), "one two");
+        let whole = $dir.path().canonicalize().unwrap().join("d/a");
+        assert_eq!($form::canonicalize(&link)$(.$wait)?.unwrap(), Path::new(whole.to_str().unwrap().trim_start_matches(r"\\?\")));
+        let metadata = $form::metadata(&link)$(.$wait)?.unwrap();
+        assert_eq!((metadata.links(), metadata.mode()), (2, $rig.mode(0o640)));
         let entries = $form::read_dir(at("d"))$(.$wait)?.unwrap();
         assert_eq!(entries[0].path(), at("d/a"));
-        let (file, dir, link) = (FileType::File, FileType::Dir, FileType::Symlink);
-        let expected = [("a", file), ("e", dir), ("link", link), ("log", file), ("z", file)];
-        assert_eq!(listing(entries), expected.map(|(name, kind)| (name.to_owned(), kind)));
+        let (file, dir) = (FileType::File, FileType::Dir);
+        let expected = [("a", file), ("e", dir), ("link", FileType::Symlink), ("log", file), ("z", file)];
+        let expected = expected.into_iter().filter(|(name, _)| has_link || *name != "link");
+        assert_eq!(listing(entries), Vec::from_iter(expected.map(|(name, kind)| (name.to_owned(), kind))));
 
         $form::write(at("d/z"), "new")$(.$wait)?.unwrap();
         assert_eq!($form::read(at("d/a"))$(.$wait)?.unwrap(), b"new");
@@ -53,14 +59,14 @@ macro_rules! use_every_call {
 #[apply(every_backend)]
 fn every_call_works_as_a_request(rig: &Rig) {
     let dir = tempdir().unwrap();
-    rig.block_on(async { use_every_call!(dir, fs.await) });
+    rig.block_on(async { use_every_call!(rig, dir, fs.await) });
 }
 
 #[apply(every_backend)]
 fn every_call_works_blocking_and_takes_no_turn(rig: &Rig) {
     let dir = tempdir().unwrap();
     rig.run(|| {
-        use_every_call!(dir, blocking);
+        use_every_call!(rig, dir, blocking);
         assert_eq!(current_turn(), 0);
     });
 }
@@ -70,14 +76,15 @@ fn an_error_names_both_paths_and_is_the_same_in_both_forms(rig: &Rig) {
     rig.block_on(async {
         let errors = [
             (r#"rename "no/a" to "no/b""#, fs::rename("no/a", "no/b").await, blocking::rename("no/a", "no/b")),
+            #[cfg(unix)]
             (r#"link "no/b" to "a""#, fs::symlink("a", "no/b").await, blocking::symlink("a", "no/b")),
-            (r#"list "no""#, fs::read_dir("no").await.map(drop), blocking::read_dir("no").map(drop)),
+            (r#"list "no/a""#, fs::read_dir("no/a").await.map(drop), blocking::read_dir("no/a").map(drop)),
             (r#"append to "no/a""#, fs::append("no/a", "").await, blocking::append("no/a", "")),
         ];
         for (action, requested, blocked) in errors {
             for error in [requested.unwrap_err(), blocked.unwrap_err()] {
-                assert_eq!(os_error_code(&error), Some(libc::ENOENT));
-                assert!(error.to_string().starts_with(&format!("cannot {action}: No such file")), "{error}");
+                assert_eq!(os_error_code(&error), rig.missing_folder().raw_os_error());
+                assert_eq!(error.to_string(), format!("cannot {action}: {}", rig.missing_folder()));
             }
         }
     });
@@ -88,7 +95,8 @@ fn a_call_that_is_refused_changes_nothing(rig: &Rig) {
     let dir = tempdir().unwrap();
     let (path, link) = (dir.path().join("file"), dir.path().join("link"));
     rig.block_on(async {
-        fs::write(&path, b"\xff kept").await.and(fs::symlink(&path, &link).await).unwrap();
+        fs::write(&path, b"\xff kept").await.unwrap();
+        if cfg!(unix) { fs::symlink(&path, &link) } else { fs::hard_link(&path, &link) }.await.unwrap();
         let mode = fs::metadata(&path).await.unwrap().mode();
         assert_eq!(fs::copy(&path, &link).await.unwrap_err().kind(), ErrorKind::InvalidInput);
         assert_eq!(fs::copy(dir.path(), &path).await.unwrap_err().kind(), ErrorKind::InvalidInput);
@@ -99,6 +107,8 @@ fn a_call_that_is_refused_changes_nothing(rig: &Rig) {
     });
 }
 
+#[apply(unix_only)]
+#[because = "Windows has no owners by number"]
 #[apply(every_backend)]
 fn access_times_owners_and_modes_can_be_checked_and_set(rig: &Rig) {
     let dir = tempdir().unwrap();
@@ -139,7 +149,7 @@ fn a_temporary_directory_is_new_and_private_and_a_disk_has_a_size(rig: &Rig) {
             (fs::create_temp_dir(&prefix).await.unwrap(), fs::blocking::create_temp_dir(&prefix).unwrap());
         assert_ne!(first, second);
         assert_eq!(first.to_str().unwrap().strip_prefix(prefix.to_str().unwrap()).unwrap().len(), 6);
-        assert_eq!(fs::metadata(&first).await.unwrap().mode(), 0o700);
+        assert!(fs::metadata(&first).await.unwrap().mode() == 0o700 || cfg!(windows));
         assert_eq!(fs::create_temp_dir(first.join("")).await.unwrap().parent().unwrap(), first);
         assert!(fs::remove_dir(&first).await.unwrap_err().to_string().starts_with("cannot remove the directory"));
 

@@ -155,3 +155,31 @@ fn a_cancelled_wait_for_readiness_lets_the_loop_end(rig: &Rig) {
     assert!(event_loop.block_on(async { timeout(ms(1), watch.ready()).await }).unwrap().is_err());
     event_loop.run(|| ()).unwrap();
 }
+
+/// That is what each pipe is like on FreeBSD.
+#[apply(real_backends)]
+fn ending_a_pipe_that_is_open_both_ways_reaches_its_reader(rig: &Rig) {
+    let dir = tempfile::tempdir().unwrap();
+    let path = dir.path().join("fifo");
+    assert!(std::process::Command::new("mkfifo").arg(&path).status().unwrap().success());
+    rig.block_on(async {
+        let writer = PipeStream::from_fd(File::options().read(true).write(true).open(&path).unwrap()).unwrap();
+        let reader = PipeStream::from_fd(File::open(&path).unwrap()).unwrap();
+        writer.end();
+        assert_eq!(read_all(reader).await, b"");
+        assert!(writer.is_closed());
+    });
+}
+
+#[apply(real_backends)]
+fn another_loops_queue_can_be_watched(rig: &Rig) {
+    let guest = phaseloop::Builder::new().backend(phaseloop::Backend::Kqueue).build().unwrap();
+    let (queue, remote) = (guest.wait_fd().unwrap(), guest.remote());
+    assert_eq!(guest.prepare_wait().unwrap(), phaseloop::Wait::Forever);
+    rig.block_on(async {
+        let watch = Watch::readable(queue).unwrap();
+        assert!(timeout(ms(50), watch.ready()).await.is_err());
+        remote.post(|| ()).unwrap();
+        watch.ready().await.unwrap();
+    });
+}

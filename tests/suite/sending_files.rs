@@ -2,10 +2,11 @@
 
 use futures::FutureExt;
 use phaseloop::fs::{self, File};
+#[cfg(unix)]
 use phaseloop::os::unix::{Descriptor, UnixStream};
 use phaseloop::stream::{ByteStream, PipeStream};
 use phaseloop_tests::net::{pair, read_all};
-use phaseloop_tests::{Rig, apply, every_backend, pattern, real_backends};
+use phaseloop_tests::{Rig, apply, every_backend, pattern, real_backends, unix_only};
 use std::io::ErrorKind;
 
 const LEN: usize = 6_000_000;
@@ -34,10 +35,13 @@ async fn keeps_its_place<Kind: 'static>((from, to): (ByteStream<Kind>, ByteStrea
 fn a_file_keeps_its_place_among_the_bytes_of_a_socket(rig: &Rig) {
     rig.block_on(async {
         keeps_its_place(pair().await).await;
+        #[cfg(unix)]
         keeps_its_place(UnixStream::pair().unwrap()).await;
     });
 }
 
+#[apply(unix_only)]
+#[because = "Windows has no descriptors to adopt"]
 #[apply(real_backends)]
 fn a_pipe_and_a_file_take_it_too(rig: &Rig) {
     rig.block_on(async {
@@ -61,6 +65,8 @@ fn a_file_that_is_too_short_fails_the_stream_and_a_wrong_range_only_the_call(rig
     });
 }
 
+#[apply(unix_only)]
+#[because = "Windows has no Unix sockets here"]
 #[apply(every_backend)]
 fn a_peer_that_goes_away_fails_it(rig: &Rig) {
     rig.block_on(async {

@@ -1,11 +1,12 @@
 //! Orders that need an exact clock, and the simulator's script. Node 24 prints the same lines for the timer cases.
 
+#[cfg(unix)]
 use phaseloop::os::unix::{Descriptor, UnixStream};
 use phaseloop::process::Command;
 use phaseloop::signal::Signal;
 use phaseloop::sim::{Completion, Simulator};
 use phaseloop::{Builder, fs, next_tick, set_immediate, set_interval, set_timeout, sleep, spawn_blocking};
-use phaseloop_tests::{Rig, apply, ms};
+use phaseloop_tests::{Rig, apply, ms, unix_only};
 use std::io::ErrorKind;
 use std::time::Duration;
 
@@ -123,6 +124,8 @@ fn a_year_passes_exactly(rig: &Rig) {
     assert_eq!(elapsed(), year);
 }
 
+#[apply(unix_only)]
+#[because = "it uses Unix sockets and devices"]
 #[apply(simulated)]
 fn what_is_not_simulated_is_an_error(rig: &Rig) {
     rig.block_on(async {

@@ -4,17 +4,21 @@ use futures::{AsyncReadExt, AsyncWriteExt, StreamExt};
 use phaseloop::fs::File;
 use phaseloop::fs::blocking;
 use phaseloop::net::{BindOptions, TcpListener, TcpStream, UdpSocket};
+#[cfg(unix)]
 use phaseloop::os::unix::{Descriptor, UnixListener, UnixStream};
 use phaseloop::{Phase, current_phase, sleep, spawn};
 use phaseloop_tests::net::{listen, pair, read_all};
-use phaseloop_tests::{Rig, apply, every_backend, ms, pattern, real_backends, say_skipped};
+use phaseloop_tests::{Rig, apply, every_backend, ms, pattern, real_backends, say_skipped, unix_only};
 use socket2::Socket;
 use std::io::{ErrorKind, Write};
 use std::net::{self, Ipv4Addr};
+#[cfg(unix)]
 use std::os::unix;
 use std::time::Duration;
 use tempfile::tempdir;
 
+#[apply(unix_only)]
+#[because = "Windows has no Unix sockets here"]
 #[apply(every_backend)]
 fn a_unix_socket_carries_a_request_and_a_long_reply(rig: &Rig) {
     let dir = tempdir().unwrap();
@@ -35,6 +39,8 @@ fn a_unix_socket_carries_a_request_and_a_long_reply(rig: &Rig) {
     assert!(!path.exists());
 }
 
+#[apply(unix_only)]
+#[because = "Windows has no Unix sockets here"]
 #[apply(every_backend)]
 fn a_listener_removes_its_own_file_and_no_other(rig: &Rig) {
     let dir = tempdir().unwrap();
@@ -51,6 +57,8 @@ fn a_listener_removes_its_own_file_and_no_other(rig: &Rig) {
     });
 }
 
+#[apply(unix_only)]
+#[because = "Windows has no Unix sockets here"]
 #[apply(every_backend)]
 fn a_socket_path_is_never_cut_to_fit(rig: &Rig) {
     let dir = tempdir().unwrap();
@@ -63,6 +71,8 @@ fn a_socket_path_is_never_cut_to_fit(rig: &Rig) {
     assert_eq!(std::fs::read_dir(dir.path()).unwrap().count(), 0);
 }
 
+#[apply(unix_only)]
+#[because = "Windows has no Unix sockets here"]
 #[apply(every_backend)]
 #[cfg(target_os = "linux")]
 fn an_abstract_name_needs_no_file(rig: &Rig) {
@@ -94,15 +104,19 @@ fn ipv6_takes_ipv4_too_unless_told_not_to(rig: &Rig) {
 fn options_reach_the_kernel_whole_or_are_refused(rig: &Rig) {
     rig.block_on(async {
         let (stream, _peer) = pair().await;
-        let native = Socket::from(stream.try_clone_fd().unwrap());
         stream.set_nodelay(true).and(stream.set_ttl(7)).and(stream.set_keepalive(Some(ms(1001)))).unwrap();
-        assert!(stream.nodelay().unwrap() && native.tcp_nodelay().unwrap() && native.keepalive().unwrap());
-        assert_eq!((stream.ttl().unwrap(), native.tcp_keepalive_time().unwrap()), (7, ms(2000)));
+        assert_eq!((stream.nodelay().unwrap(), stream.ttl().unwrap()), (true, 7));
+        #[cfg(unix)]
+        {
+            let native = Socket::from(stream.try_clone_fd().unwrap());
+            assert!(native.tcp_nodelay().unwrap() && native.keepalive().unwrap());
+            assert_eq!(native.tcp_keepalive_time().unwrap(), ms(2000));
+            stream.set_keepalive(None).unwrap();
+            assert!(!native.keepalive().unwrap());
+        }
         stream.set_recv_buffer_size(20_000).and(stream.set_send_buffer_size(30_000)).unwrap();
         assert!((20_000..=40_000).contains(&stream.recv_buffer_size().unwrap()));
         assert!((30_000..=60_000).contains(&stream.send_buffer_size().unwrap()));
-        stream.set_keepalive(None).unwrap();
-        assert!(!native.keepalive().unwrap());
 
         let too_long = |secs| stream.set_keepalive(Some(Duration::from_secs(secs)));
         for refused in [stream.set_recv_buffer_size(1 << 32), stream.set_send_buffer_size(1 << 31), too_long(1 << 32)] {
@@ -125,6 +139,8 @@ fn reset_is_seen_as_one_and_the_local_address_can_be_chosen(rig: &Rig) {
     });
 }
 
+#[apply(unix_only)]
+#[because = "Windows has no SO_REUSEPORT"]
 #[apply(real_backends)]
 #[cfg(target_os = "linux")]
 fn listeners_that_share_a_port_share_its_clients(rig: &Rig) {
@@ -157,6 +173,8 @@ fn a_paused_listener_leaves_clients_waiting(rig: &Rig) {
     });
 }
 
+#[apply(unix_only)]
+#[because = "Windows has no descriptors to adopt"]
 #[apply(real_backends)]
 fn blocking_sockets_from_std_can_be_adopted(rig: &Rig) {
     let dir = tempdir().unwrap();
@@ -182,6 +200,8 @@ fn blocking_sockets_from_std_can_be_adopted(rig: &Rig) {
     });
 }
 
+#[apply(unix_only)]
+#[because = "Windows has no descriptors to adopt"]
 #[apply(real_backends)]
 fn a_descriptor_of_another_kind_is_refused_by_name(rig: &Rig) {
     rig.run(|| {

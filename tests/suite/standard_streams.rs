@@ -1,9 +1,13 @@
 //! Standard input, output and error, in a program of their own.
 
-use phaseloop_tests::{Rig, apply, named_backends, pattern, terminal};
+#[cfg(unix)]
+use phaseloop_tests::terminal;
+use phaseloop_tests::{Rig, apply, named_backends, pattern, unix_only};
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek, Write};
+#[cfg(unix)]
 use std::os::fd::OwnedFd;
+#[cfg(unix)]
 use std::os::unix::net::UnixStream;
 use std::process::{Command, Stdio};
 use std::thread;
@@ -31,15 +35,20 @@ fn input_is_copied_to_output_whatever_they_are(rig: &Rig) {
         assert!(program(rig, mode).stdin(from).stdout(to.reopen().unwrap()).status().unwrap().success());
         assert!(std::fs::read(to.path()).unwrap() == *content, "{mode}");
 
-        let (mut ours, theirs) = UnixStream::pair().unwrap();
-        ours.write_all(b"socket").and_then(|()| ours.shutdown(std::net::Shutdown::Write)).unwrap();
-        assert_eq!(program(rig, mode).stdin(OwnedFd::from(theirs)).output().unwrap().stdout, b"socket");
+        #[cfg(unix)]
+        {
+            let (mut ours, theirs) = UnixStream::pair().unwrap();
+            ours.write_all(b"socket").and_then(|()| ours.shutdown(std::net::Shutdown::Write)).unwrap();
+            assert_eq!(program(rig, mode).stdin(OwnedFd::from(theirs)).output().unwrap().stdout, b"socket");
+        }
 
         let output = program(rig, mode).stdin(Stdio::null()).output().unwrap();
         assert!(output.status.success() && output.stdout.is_empty());
     }
 }
 
+#[apply(unix_only)]
+#[because = "it uses a pseudo-terminal"]
 #[apply(named_backends)]
 fn input_that_is_no_longer_awaited_does_not_hold_the_program(rig: &Rig) {
     let ((keyboard, screen), (reader, writer)) = (terminal(), std::io::pipe().unwrap());
@@ -52,6 +61,8 @@ fn input_that_is_no_longer_awaited_does_not_hold_the_program(rig: &Rig) {
     }
 }
 
+#[apply(unix_only)]
+#[because = "it uses a pseudo-terminal"]
 #[apply(named_backends)]
 fn output_that_is_not_read_holds_the_program_but_does_not_block_it(rig: &Rig) {
     let (pipe, (master, slave)) = (std::io::pipe().unwrap(), terminal());

@@ -90,8 +90,12 @@ fn the_file_is_whole_during_a_callback_and_after_a_panic(rig: &Rig) {
 fn a_file_that_cannot_be_written_and_a_zero_threshold_are_errors(rig: &Rig) {
     let file = tempfile::NamedTempFile::new().unwrap();
     let _first = traced(rig, file.path());
+    let missing = std::fs::File::create("/missing/trace.json").unwrap_err();
     let cases = [
-        (Diagnostics::new().trace("/missing/trace.json"), "cannot write the trace \"/missing/trace.json\": No such"),
+        (
+            Diagnostics::new().trace("/missing/trace.json"),
+            &*format!("cannot write the trace \"/missing/trace.json\": {missing}"),
+        ),
         (Diagnostics::new().trace(file.path()), "another loop is writing it"),
         (Diagnostics::new().threshold(ms(0)), "at least 1 ms"),
     ];

@@ -39,7 +39,11 @@ fn datagrams_arrive_whole_with_their_sender(rig: &Rig) {
             assert!(receiver.next().await.unwrap().unwrap() == (pattern(len), from), "{len} bytes");
         }
         let error = sender.send_to(&pattern(65_508), to).await.unwrap_err();
-        assert!(error.to_string().starts_with(&format!("cannot send 65508 bytes to {to}: Message too long")));
+        #[cfg(unix)]
+        let too_long = std::io::Error::from_raw_os_error(libc::EMSGSIZE);
+        #[cfg(windows)]
+        let too_long = std::io::Error::from_raw_os_error(10040);
+        assert_eq!(error.to_string(), format!("cannot send 65508 bytes to {to}: {too_long}"));
         assert_eq!(sender.send_to(b"", "localhost:1").await.unwrap_err().kind(), ErrorKind::InvalidInput);
         assert!(sender.send(b"to no one").await.is_err());
     });
@@ -78,8 +82,10 @@ fn a_connected_socket_hears_only_its_peer_and_survives_a_refusal(rig: &Rig) {
 
         // The port stays taken, so that no other test can get the datagram.
         peer.connect(stranger.local_addr().unwrap()).unwrap();
-        socket.send(b"refused").await.unwrap();
-        assert_eq!(socket.recv_from().await.unwrap_err().kind(), ErrorKind::ConnectionRefused);
+        if !phaseloop_tests::wine_lacks("a report of a refusal to a receive that waits") {
+            socket.send(b"refused").await.unwrap();
+            assert_eq!(socket.recv_from().await.unwrap_err().kind(), ErrorKind::ConnectionRefused);
+        }
 
         socket.disconnect().unwrap();
         assert_eq!(socket.local_addr().unwrap(), address);

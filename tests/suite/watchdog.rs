@@ -91,6 +91,8 @@ fn a_data_callback_is_named_and_not_its_socket_even_after_a_long_sleep(rig: &Rig
     event_loop.run(|| _ = set_timeout(ms(100), move || _ = client.send(b"x"))).unwrap();
 }
 
+#[apply(phaseloop_tests::unix_only)]
+#[because = "it blocks on a FIFO"]
 #[apply(real_backends)]
 fn a_blocking_call_is_named_with_its_own_line(rig: &Rig) {
     let (event_loop, reports) = Reports::watch(rig, 20);

@@ -1,11 +1,12 @@
 //! The half of a real backend that is the same on every system: its pool, its workers, and sleeping until they wake it.
 
 use crate::lane::{Blocking, Errand, Lane, Outbox, Threads};
+use crate::names::SystemNames;
 use crate::notifier::Notifier;
 use crate::spin::Spin;
 use crossbeam_channel::Receiver;
 use phaseloop_scheduler::internal::KeyMap;
-use phaseloop_scheduler::{Event, Job, Label, OpId, PhaseScheduler, Probe, Wait, WorkerStart};
+use phaseloop_scheduler::{Event, Job, Label, Lookup, OpId, PhaseScheduler, Probe, Wait, WorkerStart};
 use std::sync::Arc;
 use std::task::{Wake, Waker};
 use std::time::Duration;
@@ -93,6 +94,12 @@ impl Offload {
             self.tickets.insert(id.0, (lane, number));
         }
         Ok(())
+    }
+
+    /// Asks the system's resolver, on a thread for lookups.
+    pub fn start_lookup(&mut self, id: OpId, lookup: Lookup, label: Label) -> io::Result<()> {
+        let work = Blocking::Other(Box::new(|| lookup.run(&SystemNames)));
+        self.submit(Lane::Lookups, work, Event::Finished(id), label.probe)
     }
 
     /// See [`PhaseScheduler::cancel`].

@@ -3,7 +3,7 @@
 use super::disk::{Change, Disk};
 use super::open::Opened;
 use super::tree::Inode;
-use crate::{errno, lock};
+use crate::{codes, errno, lock};
 use phaseloop_scheduler::{OpenFile, OpenFlags, Stat};
 use std::io::{self, SeekFrom};
 use std::sync::{Arc, Mutex};
@@ -34,14 +34,14 @@ impl OpenFile for File {
     fn read(&self, offset: Option<u64>, len: usize) -> io::Result<Vec<u8>> {
         match len {
             0 => Ok(Vec::new()),
-            _ if !self.flags.read => Err(errno(libc::EBADF)),
+            _ if !self.flags.read => Err(errno(codes::EBADF)),
             _ => self.disk.tree().read(&mut lock(&self.opened), offset, len),
         }
     }
 
     fn write(&self, offset: Option<u64>, data: &[u8]) -> io::Result<()> {
         if !self.is_writable() && !data.is_empty() {
-            return Err(errno(libc::EBADF));
+            return Err(errno(codes::EBADF));
         }
         self.disk.tree().write(&mut lock(&self.opened), offset, data, self.disk.now())
     }
@@ -53,13 +53,13 @@ impl OpenFile for File {
             SeekFrom::Current(by) => position.checked_add_signed(by),
             SeekFrom::End(by) => len.checked_add_signed(by),
         };
-        *position = wanted.filter(|&at| at <= i64::MAX as u64).ok_or_else(|| errno(libc::EINVAL))?;
+        *position = wanted.filter(|&at| at <= i64::MAX as u64).ok_or_else(|| errno(codes::EINVAL))?;
         Ok(*position)
     }
 
     fn set_len(&self, len: u64) -> io::Result<()> {
         if !self.is_writable() {
-            return Err(errno(libc::EINVAL));
+            return Err(errno(codes::EINVAL));
         }
         self.disk.tree().resize(self.inode, len, self.disk.now()).map(drop)
     }

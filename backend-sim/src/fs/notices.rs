@@ -1,7 +1,7 @@
 //! Watched folders. They report what inotify would.
 
 use super::tree::{Content, Inode, Place, Tree};
-use crate::{errno, lock};
+use crate::{codes, errno, lock};
 use phaseloop_scheduler::{EntryNotice, FolderId, Happening, Notice};
 use std::collections::{BTreeSet, VecDeque};
 use std::ffi::OsStr;
@@ -22,7 +22,7 @@ impl Tree {
     pub(super) fn watch(&mut self, set: &Mutex<Watched>, folder: &Path) -> io::Result<FolderId> {
         let inode = self.find(folder, false)?.existing()?;
         if !self.is_dir(inode) {
-            return Err(errno(libc::ENOTDIR));
+            return Err(errno(codes::ENOTDIR));
         }
         lock(set).folders.insert(inode);
         Ok(FolderId(inode as u64))

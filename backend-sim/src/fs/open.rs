@@ -1,7 +1,7 @@
 //! Opening, reading and writing a file.
 
 use super::tree::{Content, Inode, Tree, UMASK};
-use crate::errno;
+use crate::{codes, errno};
 use phaseloop_scheduler::{OpenFlags, unsupported};
 use std::io;
 use std::path::Path;
@@ -23,11 +23,11 @@ impl Tree {
         if !is_coherent {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, "these options do not go together"));
         }
-        let is_new = create_new || has(libc::O_EXCL) && (create || has(libc::O_CREAT));
-        let may_create = is_new || create || has(libc::O_CREAT);
-        let follows_link = !is_new && !has(libc::O_NOFOLLOW);
+        let is_new = create_new || has(codes::O_EXCL) && (create || has(codes::O_CREAT));
+        let may_create = is_new || create || has(codes::O_CREAT);
+        let follows_link = !is_new && !has(codes::O_NOFOLLOW);
         if may_create && self.locate(path, |must_be_dir| follows_link && !must_be_dir)?.must_be_dir {
-            return Err(errno(libc::EISDIR));
+            return Err(errno(codes::EISDIR));
         }
         let place = self.find(path, follows_link)?;
         let inode = if is_new || may_create && place.found.is_none() {
@@ -36,24 +36,24 @@ impl Tree {
             place.existing()?
         };
         match &self.nodes[inode].content {
-            Content::Symlink(_) => return Err(errno(libc::ELOOP)),
-            Content::Dir(_) if writes || may_create => return Err(errno(libc::EISDIR)),
+            Content::Symlink(_) => return Err(errno(codes::ELOOP)),
+            Content::Dir(_) if writes || may_create => return Err(errno(codes::EISDIR)),
             Content::Dir(_) => {}
-            _ if has(libc::O_DIRECTORY) => return Err(errno(libc::ENOTDIR)),
-            Content::Socket(_) => return Err(errno(libc::ENXIO)),
+            _ if has(codes::O_DIRECTORY) => return Err(errno(codes::ENOTDIR)),
+            Content::Socket(_) => return Err(errno(codes::ENXIO)),
             Content::Special(path) if path == Path::new("/dev/null") || (path == Path::new("/dev/full") && !read) => {}
             Content::Special(_) => {
                 let refusal = unsupported(crate::NAME, "devices or named pipes");
                 self.refused = Some(refusal.to_string());
                 return Err(refusal);
             }
-            Content::File(_) if place.found.is_some() && (truncate || has(libc::O_TRUNC)) => {
+            Content::File(_) if place.found.is_some() && (truncate || has(codes::O_TRUNC)) => {
                 _ = self.resize(inode, 0, now)?
             }
             Content::File(_) => {}
         }
         let mut flags = flags;
-        flags.append |= has(libc::O_APPEND);
+        flags.append |= has(codes::O_APPEND);
         Ok(Opened { inode, flags, position: 0 })
     }
 
@@ -80,7 +80,7 @@ impl Tree {
     ) -> io::Result<()> {
         let node = &self.nodes[file.inode];
         match &node.content {
-            Content::Special(path) if path == Path::new("/dev/full") => return Err(errno(libc::ENOSPC)),
+            Content::Special(path) if path == Path::new("/dev/full") => return Err(errno(codes::ENOSPC)),
             Content::File(_) if !data.is_empty() => {}
             _ => return Ok(()),
         }
@@ -90,6 +90,6 @@ impl Tree {
         let end = start + fitting.len() as u64;
         self.resize(file.inode, end.max(node.stat.len), now)?[start as usize..end as usize].copy_from_slice(fitting);
         file.position = if offset.is_none() { end } else { file.position };
-        if fitting.len() < data.len() { Err(errno(libc::ENOSPC)) } else { Ok(()) }
+        if fitting.len() < data.len() { Err(errno(codes::ENOSPC)) } else { Ok(()) }
     }
 }

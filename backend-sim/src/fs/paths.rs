@@ -2,7 +2,7 @@
 
 use super::open::Opened;
 use super::tree::{self, Content, LARGEST_FILE, Place, Tree, UMASK};
-use crate::errno;
+use crate::{codes, errno};
 use phaseloop_scheduler::internal::Key;
 use phaseloop_scheduler::{Happening, OpenFlags, Stat};
 use std::io;
@@ -13,8 +13,8 @@ impl Tree {
     pub(crate) fn remove_file(&mut self, path: &Path, now: SystemTime) -> io::Result<()> {
         let place = self.find_name(path)?;
         match self.is_dir(place.existing()?) {
-            true => Err(errno(libc::EISDIR)),
-            false if place.must_be_dir => Err(errno(libc::ENOTDIR)),
+            true => Err(errno(codes::EISDIR)),
+            false if place.must_be_dir => Err(errno(codes::ENOTDIR)),
             false => self.link(&place, None, now),
         }
     }
@@ -23,7 +23,7 @@ impl Tree {
     pub(crate) fn bind(&mut self, path: &Path, listener: Key, now: SystemTime) -> io::Result<std::path::PathBuf> {
         let place = self.find(path, false)?;
         let created = self.create(&place, Content::Socket(Some(listener)), 0o777 & !UMASK, now);
-        created.map(|_| place.path).map_err(|_| errno(libc::EADDRINUSE))
+        created.map(|_| place.path).map_err(|_| errno(codes::EADDRINUSE))
     }
 
     /// The socket that was bound at a path.
@@ -55,8 +55,8 @@ impl Tree {
 
     pub(super) fn vacancy(&mut self, path: &Path, is_for_a_dir: bool) -> io::Result<Place> {
         match self.find_name(path)? {
-            Place { found: Some(_), .. } => Err(errno(libc::EEXIST)),
-            place if place.must_be_dir && !is_for_a_dir => Err(errno(libc::ENOENT)),
+            Place { found: Some(_), .. } => Err(errno(codes::EEXIST)),
+            place if place.must_be_dir && !is_for_a_dir => Err(errno(codes::ENOENT)),
             place => Ok(place),
         }
     }
@@ -105,13 +105,13 @@ impl Tree {
         let (from, to) = (self.find_name(from)?, self.find_name(to)?);
         let moved = from.existing()?;
         match to.found {
-            _ if (from.must_be_dir || to.must_be_dir) && !self.is_dir(moved) => return Err(errno(libc::ENOTDIR)),
+            _ if (from.must_be_dir || to.must_be_dir) && !self.is_dir(moved) => return Err(errno(codes::ENOTDIR)),
             Some(replaced) if replaced == moved => return Ok(()),
-            _ if to.path.starts_with(&from.path) => return Err(errno(libc::EINVAL)),
-            _ if from.path.starts_with(&to.path) => return Err(errno(libc::ENOTEMPTY)),
-            _ if from.dir.is_none() => return Err(errno(libc::EBUSY)),
+            _ if to.path.starts_with(&from.path) => return Err(errno(codes::EINVAL)),
+            _ if from.path.starts_with(&to.path) => return Err(errno(codes::ENOTEMPTY)),
+            _ if from.dir.is_none() => return Err(errno(codes::EBUSY)),
             Some(replaced) if self.is_dir(moved) => self.check_empty(replaced)?,
-            Some(replaced) if self.is_dir(replaced) => return Err(errno(libc::EISDIR)),
+            Some(replaced) if self.is_dir(replaced) => return Err(errno(codes::EISDIR)),
             _ => {}
         }
         self.link_unreported(&to, Some(moved), now).and_then(|()| self.link_unreported(&from, None, now))?;
@@ -139,6 +139,6 @@ impl Tree {
     }
 
     fn check_empty(&mut self, dir: tree::Inode) -> io::Result<()> {
-        if self.list(dir)?.is_empty() { Ok(()) } else { Err(errno(libc::ENOTEMPTY)) }
+        if self.list(dir)?.is_empty() { Ok(()) } else { Err(errno(codes::ENOTEMPTY)) }
     }
 }

@@ -1,6 +1,6 @@
 //! The standard streams as files. Each is a pipe, and the input is empty.
 
-use crate::{errno, lock};
+use crate::{codes, errno, lock};
 use phaseloop_scheduler::{FileType, OpenFile, Stat};
 use std::io::{self, SeekFrom};
 use std::sync::{Arc, Mutex};
@@ -16,12 +16,12 @@ pub(crate) struct StandardFile {
 
 impl OpenFile for StandardFile {
     fn read(&self, offset: Option<u64>, _: usize) -> io::Result<Vec<u8>> {
-        if self.number == 0 && offset.is_none() { Ok(Vec::new()) } else { Err(errno(libc::ESPIPE)) }
+        if self.number == 0 && offset.is_none() { Ok(Vec::new()) } else { Err(errno(codes::ESPIPE)) }
     }
 
     fn write(&self, offset: Option<u64>, data: &[u8]) -> io::Result<()> {
         if self.number == 0 || offset.is_some() {
-            return Err(errno(libc::ESPIPE));
+            return Err(errno(codes::ESPIPE));
         }
         lock(&self.printed).push((self.number, data.into()));
         Ok(())
@@ -40,26 +40,26 @@ impl OpenFile for StandardFile {
     }
 
     fn seek(&self, _: SeekFrom) -> io::Result<u64> {
-        Err(errno(libc::ESPIPE))
+        Err(errno(codes::ESPIPE))
     }
 
     fn set_len(&self, _: u64) -> io::Result<()> {
-        Err(errno(libc::ESPIPE))
+        Err(errno(codes::ESPIPE))
     }
 
     fn sync(&self, _: bool) -> io::Result<()> {
-        Err(errno(libc::ESPIPE))
+        Err(errno(codes::ESPIPE))
     }
 
     fn set_permissions(&self, _: u32) -> io::Result<()> {
-        Err(errno(libc::ESPIPE))
+        Err(errno(codes::ESPIPE))
     }
 
     fn set_times(&self, _: Option<SystemTime>, _: Option<SystemTime>) -> io::Result<()> {
-        Err(errno(libc::ESPIPE))
+        Err(errno(codes::ESPIPE))
     }
 
     fn set_owner(&self, _: Option<u32>, _: Option<u32>) -> io::Result<()> {
-        Err(errno(libc::ESPIPE))
+        Err(errno(codes::ESPIPE))
     }
 }

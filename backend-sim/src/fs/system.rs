@@ -4,7 +4,7 @@ use super::disk::{Change, Disk};
 use super::file::File;
 use super::notices::Watched;
 use super::tree::{Content, UMASK};
-use crate::{errno, lock};
+use crate::{codes, errno, lock};
 use phaseloop_scheduler::{Access, DiskSpace, FileSystem, FileType, FolderId, OpenFile, OpenFlags, Stat, WatchSet};
 use std::ffi::OsString;
 use std::io;
@@ -34,7 +34,7 @@ impl FileSystem for Disk {
     fn hard_link(&self, original: &Path, link: &Path) -> io::Result<()> {
         let mut tree = self.tree();
         match (tree.find(original, false)?.existing()?, tree.vacancy(link, false)?) {
-            (original, _) if tree.is_dir(original) => Err(errno(libc::EPERM)),
+            (original, _) if tree.is_dir(original) => Err(errno(codes::EPERM)),
             (original, link) => tree.link(&link, Some(original), self.now()),
         }
     }
@@ -46,7 +46,7 @@ impl FileSystem for Disk {
     fn read_link(&self, path: &Path) -> io::Result<PathBuf> {
         let mut tree = self.tree();
         let inode = tree.find(path, false)?.existing()?;
-        let Content::Symlink(target) = &tree.nodes[inode].content else { return Err(errno(libc::EINVAL)) };
+        let Content::Symlink(target) = &tree.nodes[inode].content else { return Err(errno(codes::EINVAL)) };
         Ok(target.clone())
     }
 
@@ -60,7 +60,7 @@ impl FileSystem for Disk {
 
     fn check_access(&self, path: &Path, access: Access) -> io::Result<()> {
         match self.tree().stat(path, true)?.mode & 0o111 {
-            0 if access.execute => Err(errno(libc::EACCES)),
+            0 if access.execute => Err(errno(codes::EACCES)),
             _ => Ok(()),
         }
     }
@@ -101,7 +101,7 @@ impl FileSystem for Disk {
         match tree.nodes[place.existing()?].content {
             Content::Dir(_) => tree.empty(&place, now).and_then(|()| tree.remove_dir(path, now)),
             Content::Symlink(_) => tree.link(&place, None, now),
-            _ => Err(errno(libc::ENOTDIR)),
+            _ => Err(errno(codes::ENOTDIR)),
         }
     }
 
@@ -128,7 +128,7 @@ impl FileSystem for Disk {
         Ok(space)
     }
 
-    fn watch_set(&self) -> io::Result<Arc<dyn WatchSet>> {
+    fn watch_set(&self, _: bool) -> io::Result<Arc<dyn WatchSet>> {
         Ok(Arc::new(FolderSet { watched: self.tree().new_watch_set(), disk: self.clone() }))
     }
 }

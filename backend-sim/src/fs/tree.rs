@@ -1,7 +1,7 @@
 //! The files of a world. Real ones show through until they are changed, and each change stays in memory.
 
 use super::notices::Watched;
-use crate::errno;
+use crate::{codes, errno};
 use phaseloop_scheduler::internal::Key;
 use phaseloop_scheduler::{FileType, Happening, Stat};
 use std::collections::BTreeMap;
@@ -20,14 +20,14 @@ pub(super) const LARGEST_FILE: u64 = 1 << 30;
 
 pub(super) const UMASK: u32 = 0o022;
 
-const ROOT: Inode = 0;
-
 /// A place in the list of nodes.
 pub(super) type Inode = usize;
 
 #[derive(Default)]
 pub(crate) struct Tree {
     pub(super) nodes: Vec<Node>,
+    /// One for each drive on Windows.
+    roots: BTreeMap<PathBuf, Inode>,
     /// The real one until it is first needed.
     pub(super) current_dir: Option<PathBuf>,
     /// How many more bytes the disk takes, if there is a limit.
@@ -70,7 +70,7 @@ pub(super) struct Place {
 
 impl Place {
     pub(super) fn existing(&self) -> io::Result<Inode> {
-        self.found.ok_or_else(|| errno(libc::ENOENT))
+        self.found.ok_or_else(|| errno(codes::ENOENT))
     }
 }
 
@@ -79,7 +79,7 @@ impl Tree {
     pub(super) fn find(&mut self, path: &Path, follows_last: bool) -> io::Result<Place> {
         let place = self.locate(path, |must_be_dir| follows_last || must_be_dir)?;
         match place.found {
-            Some(found) if place.must_be_dir && !self.is_dir(found) => Err(errno(libc::ENOTDIR)),
+            Some(found) if place.must_be_dir && !self.is_dir(found) => Err(errno(codes::ENOTDIR)),
             _ => Ok(place),
         }
     }
@@ -95,9 +95,7 @@ impl Tree {
         if bytes.contains(&0) {
             return Err(io::Error::new(io::ErrorKind::InvalidInput, "the path contains a zero byte"));
         } else if bytes.is_empty() {
-            return Err(errno(libc::ENOENT));
-        } else if self.nodes.is_empty() {
-            self.import("/".into())?;
+            return Err(errno(codes::ENOENT));
         }
         let whole = match &self.current_dir {
             _ if path.is_absolute() => path.into(),
@@ -109,13 +107,18 @@ impl Tree {
 
     fn walk(&mut self, path: &Path, follows_last: impl Fn(bool) -> bool) -> io::Result<Place> {
         let (mut rest, mut links, mut must_be_dir) = (path.to_owned(), 0, names_a_dir(path));
-        let (mut reached, mut trail) = (PathBuf::from("/"), vec![ROOT]);
+        let (mut reached, mut trail) = (PathBuf::new(), Vec::new());
         'rest: loop {
             let mut components = rest.components();
             while let Some(component) = components.next() {
-                let (dir, is_last) = (trail[trail.len() - 1], components.as_path().as_os_str().is_empty());
+                let (dir, is_last) =
+                    (trail.last().copied().unwrap_or_default(), components.as_path().as_os_str().is_empty());
                 match component {
-                    Component::RootDir => (reached, trail) = ("/".into(), vec![ROOT]),
+                    Component::Prefix(_) => reached = PathBuf::from(&component),
+                    Component::RootDir => {
+                        reached.push(component);
+                        trail = vec![self.root(&reached)?];
+                    }
                     Component::ParentDir if reached.pop() => drop(trail.pop()),
                     Component::Normal(name) => {
                         let found = self.child(dir, name)?;
@@ -124,14 +127,14 @@ impl Tree {
                         {
                             links += 1;
                             must_be_dir |= is_last && names_a_dir(target);
-                            rest = if links > MOST_LINKS { Err(errno(libc::ELOOP))? } else { target.join(components) };
+                            rest = if links > MOST_LINKS { Err(errno(codes::ELOOP))? } else { target.join(components) };
                             continue 'rest;
                         }
                         reached.push(name);
                         match found {
                             _ if is_last => return Ok(Place { path: reached, dir: Some(dir), found, must_be_dir }),
                             Some(found) if self.is_dir(found) => trail.push(found),
-                            _ => return Err(errno(if found.is_some() { libc::ENOTDIR } else { libc::ENOENT })),
+                            _ => return Err(errno(if found.is_some() { codes::ENOTDIR } else { codes::ENOENT })),
                         }
                     }
                     _ => {}
@@ -141,19 +144,26 @@ impl Tree {
         }
     }
 
+    fn root(&mut self, path: &Path) -> io::Result<Inode> {
+        match self.roots.get(path) {
+            Some(&known) => Ok(known),
+            None => self.import(path.into()).inspect(|&new| _ = self.roots.insert(path.into(), new)),
+        }
+    }
+
     pub(super) fn is_dir(&self, inode: Inode) -> bool {
         matches!(self.nodes[inode].content, Content::Dir(_))
     }
 
     fn entries(&mut self, dir: Inode) -> io::Result<&mut BTreeMap<OsString, Option<Inode>>> {
-        if let Content::Dir(entries) = &mut self.nodes[dir].content { Ok(entries) } else { Err(errno(libc::ENOTDIR)) }
+        if let Content::Dir(entries) = &mut self.nodes[dir].content { Ok(entries) } else { Err(errno(codes::ENOTDIR)) }
     }
 
     fn child(&mut self, dir: Inode, name: &OsStr) -> io::Result<Option<Inode>> {
         if let Some(&known) = self.entries(dir)?.get(name) {
             return Ok(known);
         } else if name.len() > LONGEST_NAME {
-            return Err(errno(libc::ENAMETOOLONG));
+            return Err(errno(codes::ENAMETOOLONG));
         }
         let Some(real) = self.nodes[dir].real.as_ref().map(|real| real.join(name)) else { return Ok(None) };
         let found = match self.import(real) {
@@ -192,7 +202,7 @@ impl Tree {
     /// Makes a node at a place that has none.
     pub(super) fn create(&mut self, place: &Place, content: Content, mode: u32, now: SystemTime) -> io::Result<Inode> {
         let (None, Some(dir), inode) = (place.found, place.dir, self.nodes.len()) else {
-            return Err(errno(libc::EEXIST));
+            return Err(errno(codes::EEXIST));
         };
         let mut stat = match &content {
             Content::Dir(_) => Stat::new(FileType::Dir, 4096),
@@ -218,7 +228,7 @@ impl Tree {
     }
 
     pub(super) fn link_unreported(&mut self, place: &Place, inode: Option<Inode>, now: SystemTime) -> io::Result<()> {
-        let (dir, name) = place.dir.zip(place.path.file_name()).ok_or_else(|| errno(libc::EBUSY))?;
+        let (dir, name) = place.dir.zip(place.path.file_name()).ok_or_else(|| errno(codes::EBUSY))?;
         inode.into_iter().for_each(|inode| self.nodes[inode].stat.links += 1);
         if let Some(old) = self.entries(dir)?.insert(name.into(), inode).flatten() {
             let stat = &mut self.nodes[old].stat;
@@ -235,11 +245,11 @@ impl Tree {
         let Node { stat, content, real } = &mut self.nodes[inode];
         let data = match content {
             Content::File(data) => data,
-            Content::Dir(_) => return Err(errno(libc::EISDIR)),
-            _ => return Err(errno(libc::EINVAL)),
+            Content::Dir(_) => return Err(errno(codes::EISDIR)),
+            _ => return Err(errno(codes::EINVAL)),
         };
         if let Some(path) = real {
-            *data = if stat.len > LARGEST_FILE { Err(errno(libc::EFBIG)) } else { std::fs::read(path) }?;
+            *data = if stat.len > LARGEST_FILE { Err(errno(codes::EFBIG)) } else { std::fs::read(path) }?;
             *real = None;
         }
         Ok(data)
@@ -248,11 +258,11 @@ impl Tree {
     pub(super) fn resize(&mut self, inode: Inode, len: u64, now: SystemTime) -> io::Result<&mut Vec<u8>> {
         let node = &mut self.nodes[inode];
         if len > LARGEST_FILE {
-            return Err(errno(libc::EFBIG));
+            return Err(errno(codes::EFBIG));
         } else if let (0, Content::File(_)) = (len, &node.content) {
             node.real = None;
         }
-        let (old_len, full) = (node.stat.len, || errno(libc::ENOSPC));
+        let (old_len, full) = (node.stat.len, || errno(codes::ENOSPC));
         self.data(inode)?;
         self.space =
             self.space.map(|space| space.saturating_add(old_len).checked_sub(len).ok_or_else(full)).transpose()?;
@@ -266,7 +276,7 @@ impl Tree {
 
 fn names_a_dir(path: &Path) -> bool {
     let bytes = path.as_os_str().as_encoded_bytes();
-    bytes.ends_with(b"/") || bytes.ends_with(b"/.")
+    bytes.strip_suffix(b".").unwrap_or(bytes).last().is_some_and(|&last| std::path::is_separator(last.into()))
 }
 
 impl Node {

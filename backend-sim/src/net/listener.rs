@@ -2,9 +2,9 @@
 
 use super::stream::{Segment, Stream, TCP_BUFFER, UNIX_BUFFER};
 use super::{Options, Protocol, as_seen_by, or_loopback};
-use crate::errno;
 use crate::schedule::{Kind, Subject};
 use crate::world::{Body, World};
+use crate::{codes, errno};
 use phaseloop_scheduler::BindOptions;
 use phaseloop_scheduler::Endpoint;
 use phaseloop_scheduler::Site;
@@ -36,7 +36,7 @@ impl World {
             Endpoint::Path(path) if !is_abstract(path)? => {
                 (on.clone(), UNIX_BUFFER, Some(self.disk.tree().bind(path, key, now)?))
             }
-            _ if self.listener_named(on).is_some() => return Err(errno(libc::EADDRINUSE)),
+            _ if self.listener_named(on).is_some() => return Err(errno(codes::EADDRINUSE)),
             _ => (on.clone(), UNIX_BUFFER, None),
         };
         let (options, waiting) = (Options::with_buffers(buffers), VecDeque::new());
@@ -95,7 +95,7 @@ impl World {
             _ => self.listener_named(&to),
         };
         let listener = listener.filter(|&key| !is_refused && self.listener(key).is_ok());
-        let listener = listener.ok_or_else(|| errno(libc::ECONNREFUSED))?;
+        let listener = listener.ok_or_else(|| errno(codes::ECONNREFUSED))?;
         let ends = [Endpoint::Path(PathBuf::new()), self.listener(listener)?.local.clone()];
         let client = self.add(
             owner,
@@ -111,7 +111,7 @@ impl World {
         };
         let listeners = self.network.bound_to(Protocol::Tcp, to);
         if listeners.is_empty() || is_refused {
-            self.break_stream(client, libc::ECONNREFUSED);
+            self.break_stream(client, codes::ECONNREFUSED);
             return Ok(());
         }
         let listener = listeners[usize::from(from.port()) % listeners.len()];
@@ -136,7 +136,7 @@ impl World {
     }
 
     pub(crate) fn accept(&mut self, listener: Key) -> io::Result<Key> {
-        self.listener(listener)?.waiting.pop_front().ok_or_else(|| errno(libc::EAGAIN))
+        self.listener(listener)?.waiting.pop_front().ok_or_else(|| errno(codes::EAGAIN))
     }
 
     pub(crate) fn finish_connect(&mut self, client: Key) -> io::Result<()> {
@@ -164,7 +164,7 @@ impl World {
 /// Also checks that the path fits a socket's address.
 fn is_abstract(path: &Path) -> io::Result<bool> {
     match path.as_os_str().as_encoded_bytes() {
-        bytes if bytes.is_empty() || bytes.len() > LONGEST_PATH => Err(errno(libc::EINVAL)),
+        bytes if bytes.is_empty() || bytes.len() > LONGEST_PATH => Err(errno(codes::EINVAL)),
         bytes => Ok(bytes[0] == 0),
     }
 }

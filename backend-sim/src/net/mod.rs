@@ -8,9 +8,9 @@ pub(crate) use listener::Listener;
 pub(crate) use stream::{Packet, Stream};
 pub(crate) use udp::{Datagram, Udp};
 
-use crate::errno;
 use crate::hosts::Hosts;
 use crate::world::{Body, World};
+use crate::{codes, errno};
 use phaseloop_scheduler::BindOptions;
 use phaseloop_scheduler::Signal;
 use phaseloop_scheduler::internal::Key;
@@ -66,7 +66,7 @@ impl Network {
         options: &BindOptions,
     ) -> io::Result<SocketAddr> {
         if options.only_v6 && address.ip().to_canonical() != address.ip() {
-            return Err(errno(libc::EINVAL));
+            return Err(errno(codes::EINVAL));
         }
         let is_shared = options.reuse_port || protocol == Protocol::Udp && options.reuse_address == Some(true);
         let address = if address.port() == 0 { self.free_address(address.ip())? } else { address };
@@ -77,7 +77,7 @@ impl Network {
                 && !(old.is_shared && is_shared)
         };
         if self.bindings.iter().any(clashes) {
-            return Err(errno(libc::EADDRINUSE));
+            return Err(errno(codes::EADDRINUSE));
         }
         self.bindings.push(new);
         Ok(address)
@@ -89,7 +89,7 @@ impl Network {
             self.ports_issued += 1;
             self.bindings.iter().all(|binding| binding.address.port() != *port)
         };
-        ports.find(is_free).map(|port| SocketAddr::new(ip, port)).ok_or_else(|| errno(libc::EADDRINUSE))
+        ports.find(is_free).map(|port| SocketAddr::new(ip, port)).ok_or_else(|| errno(codes::EADDRINUSE))
     }
 
     fn bound_to(&self, protocol: Protocol, to: SocketAddr) -> Vec<Key> {
@@ -145,7 +145,7 @@ impl Options {
     }
 
     pub(crate) fn set(&mut self, option: SocketOption) -> io::Result<()> {
-        let checked = |bytes: usize| i32::try_from(bytes).map(|_| bytes.max(1024)).map_err(|_| errno(libc::EINVAL));
+        let checked = |bytes: usize| i32::try_from(bytes).map(|_| bytes.max(1024)).map_err(|_| errno(codes::EINVAL));
         match option {
             SocketOption::NoDelay(is_set) => self.no_delay = is_set,
             SocketOption::Ttl(hops) => self.ttl = hops,
@@ -171,7 +171,11 @@ impl Options {
     }
 
     fn leave(&mut self, is_left: impl Fn((IpAddr, Option<IpAddr>)) -> bool) -> io::Result<()> {
-        self.groups.extract_if(.., |joined| is_left(*joined)).last().map(drop).ok_or_else(|| errno(libc::EADDRNOTAVAIL))
+        self.groups
+            .extract_if(.., |joined| is_left(*joined))
+            .last()
+            .map(drop)
+            .ok_or_else(|| errno(codes::EADDRNOTAVAIL))
     }
 
     pub(crate) fn get(&self, query: SocketQuery) -> io::Result<u64> {
@@ -181,7 +185,7 @@ impl Options {
             SocketQuery::Broadcast => self.broadcast.into(),
             SocketQuery::ReceiveBuffer => self.receive_buffer as u64,
             SocketQuery::SendBuffer => self.send_buffer as u64,
-            _ => return Err(errno(libc::ENOPROTOOPT)),
+            _ => return Err(errno(codes::ENOPROTOOPT)),
         })
     }
 }
@@ -193,7 +197,7 @@ impl World {
             Some(Body::Stream(it)) => Ok((&mut it.options, it.local.clone(), Some(it.remote.clone()))),
             Some(Body::Listener(it)) => Ok((&mut it.options, it.local.clone(), None)),
             Some(Body::Udp(it)) => Ok((&mut it.options, Endpoint::Ip(it.local), it.peer.map(Endpoint::Ip))),
-            _ => Err(errno(libc::ENOTSOCK)),
+            _ => Err(errno(codes::ENOTSOCK)),
         }
     }
 

@@ -1,9 +1,9 @@
 //! One end of a connection, and the packets between two.
 
 use super::{Options, Route, route};
-use crate::errno;
 use crate::schedule::{Kind, Subject};
 use crate::world::{Action, Body, World};
+use crate::{codes, errno};
 use phaseloop_scheduler::Endpoint;
 use phaseloop_scheduler::internal::Key;
 use std::collections::VecDeque;
@@ -98,7 +98,7 @@ impl Stream {
         match self.error {
             _ if !self.inbox.is_empty() => {}
             _ if self.peer_has_ended => return Ok(0),
-            error => return Err(errno(error.unwrap_or(libc::EAGAIN))),
+            error => return Err(errno(error.unwrap_or(codes::EAGAIN))),
         }
         let until_cut = self.cuts.front().map_or(usize::MAX, |cut| (cut - self.taken) as usize);
         let count = buffer.len().min(until_cut).min(self.inbox.len());
@@ -129,22 +129,22 @@ impl World {
 
     pub(crate) fn write(&mut self, key: Key, data: &[IoSlice<'_>]) -> io::Result<usize> {
         let Some(Body::Stream(stream)) = self.objects.get(key).map(|object| &object.body) else {
-            return Err(errno(libc::EBADF));
+            return Err(errno(codes::EBADF));
         };
         let (wanted, (room, _)) = (data.iter().map(|slice| slice.len()).sum::<usize>(), self.room(stream));
         let (subject, peer, is_tcp) = (stream.subject.clone(), stream.peer, stream.route().is_some());
         if let Some(code) = stream.error {
             return Err(errno(code));
         } else if stream.has_ended || !is_tcp && peer.is_none_or(|peer| self.objects.get(peer).is_none()) {
-            return Err(errno(libc::EPIPE));
+            return Err(errno(codes::EPIPE));
         } else if wanted == 0 {
             return Ok(0);
         } else if room == 0 {
             return Err(io::ErrorKind::WouldBlock.into());
         } else if is_tcp && self.chooser.happens(Kind::Reset, &subject) {
             self.send(key, Segment::Reset);
-            self.break_stream(key, libc::ECONNRESET);
-            return Err(errno(libc::ECONNRESET));
+            self.break_stream(key, codes::ECONNRESET);
+            return Err(errno(codes::ECONNRESET));
         }
         let count = Some(self.chooser.number(Kind::ShortWrite, &subject, wanted.min(room))).filter(|&short| short > 0);
         let count = count.unwrap_or(wanted.min(room));
@@ -182,13 +182,13 @@ impl World {
         let is_tcp = |body: &Body| matches!(body, Body::Stream(stream) if stream.route().is_some());
         let streams = self.objects.slots().filter(|(_, object)| is_tcp(&object.body));
         let streams = Vec::from_iter(streams.filter_map(|(slot, _)| self.objects.key_at(slot)));
-        streams.into_iter().for_each(|stream| self.break_stream(stream, libc::ECONNRESET));
+        streams.into_iter().for_each(|stream| self.break_stream(stream, codes::ECONNRESET));
     }
 
     pub(super) fn break_stream(&mut self, key: Key, code: i32) {
         self.stream(key)
             .into_iter()
-            .for_each(|it| _ = it.error.get_or_insert(if it.peer_has_ended { libc::EPIPE } else { code }));
+            .for_each(|it| _ = it.error.get_or_insert(if it.peer_has_ended { codes::EPIPE } else { code }));
         self.has_news(key);
     }
 
@@ -217,8 +217,8 @@ impl World {
         let Packet { from, to, segment, .. } = packet;
         match (segment, to.and_then(|to| Some((to, self.stream(to).ok()?)))) {
             (Segment::Connect { is_refused }, _) => drop(self.answer(from, is_refused)),
-            (Segment::Data { .. } | Segment::Accepted, None) => self.break_stream(from, libc::ECONNRESET),
-            (Segment::Reset, Some((to, _))) => self.break_stream(to, libc::ECONNRESET),
+            (Segment::Data { .. } | Segment::Accepted, None) => self.break_stream(from, codes::ECONNRESET),
+            (Segment::Reset, Some((to, _))) => self.break_stream(to, codes::ECONNRESET),
             (_, None | Some((_, Stream { error: Some(_), .. }))) => {}
             (segment, Some((to, stream))) => {
                 match segment {

@@ -1,9 +1,9 @@
 //! UDP. The datagrams of one sender keep their order.
 
 use super::{Options, Protocol, as_seen_by, or_loopback, route};
-use crate::errno;
 use crate::schedule::{Kind, Subject};
 use crate::world::{Action, Body, World};
+use crate::{codes, errno};
 use phaseloop_scheduler::BindOptions;
 use phaseloop_scheduler::internal::Key;
 use std::collections::VecDeque;
@@ -41,13 +41,13 @@ impl Udp {
 
     pub(crate) fn take(&mut self) -> io::Result<(Vec<u8>, SocketAddr)> {
         self.take_refusal()?;
-        let (data, sender) = self.inbox.pop_front().ok_or_else(|| errno(libc::EAGAIN))?;
+        let (data, sender) = self.inbox.pop_front().ok_or_else(|| errno(codes::EAGAIN))?;
         self.queued -= data.len() + OVERHEAD;
         Ok((data, sender))
     }
 
     fn take_refusal(&mut self) -> io::Result<()> {
-        if std::mem::take(&mut self.was_refused) { Err(errno(libc::ECONNREFUSED)) } else { Ok(()) }
+        if std::mem::take(&mut self.was_refused) { Err(errno(codes::ECONNREFUSED)) } else { Ok(()) }
     }
 }
 
@@ -66,15 +66,15 @@ impl World {
     pub(crate) fn send_datagram(&mut self, sender: Key, data: &[u8], to: Option<SocketAddr>) -> io::Result<()> {
         let udp = self.udp(sender)?;
         if data.len() > usize::from(u16::MAX) {
-            return Err(errno(libc::EMSGSIZE));
+            return Err(errno(codes::EMSGSIZE));
         }
-        let to = to.or(udp.peer).ok_or_else(|| errno(libc::EDESTADDRREQ))?;
+        let to = to.or(udp.peer).ok_or_else(|| errno(codes::EDESTADDRREQ))?;
         if to.port() == 0 || to.is_ipv6() && udp.local.is_ipv4() {
-            return Err(errno(libc::EINVAL));
+            return Err(errno(codes::EINVAL));
         } else if data.len() > LARGEST_DATAGRAM {
-            return Err(errno(libc::EMSGSIZE));
+            return Err(errno(codes::EMSGSIZE));
         } else if is_broadcast(to.ip()) && !udp.options.broadcast {
-            return Err(errno(libc::EACCES));
+            return Err(errno(codes::EACCES));
         }
         udp.take_refusal()?;
         let (subject, from, sent_until) = (udp.subject.clone(), or_loopback(udp.local, to), udp.sent_until);

@@ -2,6 +2,7 @@
 
 use crate::rig::{ANY_BACKEND, host, on_each_backend, run, scripts_in};
 use std::fs;
+use std::io::Write;
 use std::path::Path;
 
 on_each_backend!(conformance, scripts);
@@ -26,11 +27,24 @@ fn all_match(backend: &str, options: &[&str], dir: &str) {
     assert!(differences.is_empty(), "{}", differences.join("\n"));
 }
 
+/// Other systems have the same numbers only for the first 34 errors.
+fn is_only_for_linux(output: &str) -> bool {
+    let number = |rest: &str| {
+        rest.trim_start_matches([':', '=', ' ', '-']).split(|it: char| !it.is_ascii_digit()).next()?.parse::<u32>().ok()
+    };
+    output.contains("linux") || output.split("errno").skip(1).filter_map(number).any(|number| number > 34)
+}
+
 pub(crate) fn difference(backend: &str, options: &[&str], script: &Path) -> Option<String> {
     let (expected, ran) = (
         fs::read_to_string(script.with_extension("out")).unwrap(),
         run(host().env("PHASELOOP_BACKEND", backend).args(options).arg(script)),
     );
+    if !cfg!(target_os = "linux") && is_only_for_linux(&expected) {
+        // Past the harness's capture, so that it is seen.
+        writeln!(std::io::stderr(), "SKIPPED {}: it was recorded on Linux, and shows that", script.display()).unwrap();
+        return None;
+    }
     let actual = format!("{}exit {}\n", ran.stdout, ran.status);
     let (line, (expected, actual)) =
         (1..).zip(expected.split('\n').zip(actual.split('\n'))).find(|(_, (a, b))| a != b)?;

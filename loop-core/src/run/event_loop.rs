@@ -141,7 +141,7 @@ impl EventLoop {
         })
     }
 
-    /// How long another loop may sleep on [`wait_fd`](Self::wait_fd).
+    /// How long another loop may sleep on [`wait_object`](Self::wait_object).
     pub fn prepare_wait(&self) -> io::Result<Wait> {
         let core = &self.core;
         if core.run.is_running.get() {
@@ -153,16 +153,15 @@ impl EventLoop {
         Ok(if core.run.host_sleeps.get() { wait } else { Wait::No })
     }
 
-    /// A descriptor for another loop to sleep on.
-    #[cfg(unix)]
-    pub fn wait_fd(&self) -> io::Result<std::os::fd::OwnedFd> {
+    /// Asks the backend for what another loop is to sleep on.
+    pub fn wait_object<T>(&self, ask: impl FnOnce(&mut dyn PhaseScheduler) -> io::Result<T>) -> io::Result<T> {
         if self.core.hosting.is_some() {
             return Err(io::Error::new(
                 io::ErrorKind::Unsupported,
                 "a loop that runs tokio cannot wait in another loop",
             ));
         }
-        self.core.scheduler().wait_fd()
+        ask(&mut *self.core.scheduler())
     }
 
     /// Drives the loop, and then lets a fatal panic out.

@@ -19,7 +19,7 @@ pub fn pipeline<'a>(commands: impl IntoIterator<Item = &'a mut Command>) -> io::
     let (core, mut children, mut input) = (current("process::pipeline"), Vec::<Child>::new(), None);
     for (place, command) in commands.iter().enumerate() {
         let (mut command, is_last) = (Command::clone(command), place + 1 == commands.len());
-        command.0.input = input;
+        (command.0.input, command.0.feeds_next_child) = (input, !is_last);
         // The one before has sent its output elsewhere.
         if place > 0 && input.is_none() {
             command.stdin(Stdio::Null);

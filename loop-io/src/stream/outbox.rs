@@ -53,7 +53,11 @@ impl Outbox {
     }
 
     pub(super) fn push_parcel(&mut self, parcel: Parcel) {
-        let len = if let Parcel::File(part) = &parcel { part.range.end - part.range.start } else { 0 };
+        let len = match &parcel {
+            Parcel::File(part) => part.range.end - part.range.start,
+            #[cfg(unix)]
+            Parcel::Descriptors(_) => 0,
+        };
         self.parcels.push_back((self.accepted, parcel));
         self.accepted += len;
     }

@@ -21,8 +21,8 @@ impl<P: Poller> Descriptors for Handles<P> {
             return Ok(io);
         };
         let io = match (role == Role::Pipe).then(|| adopt::reopen_terminal(fd.as_fd())).flatten() {
-            Some(own) => self.add(own, medium::Medium::OWN_TERMINAL, None),
-            None => self.add(fd, medium, None),
+            Some(own) => self.add_foreign(own, medium::Medium::OWN_TERMINAL),
+            None => self.add_foreign(fd, medium),
         }?;
         self.polled(io)?.is_shared = true;
         Ok(io)

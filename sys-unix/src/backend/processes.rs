@@ -13,7 +13,7 @@ use std::os::fd::OwnedFd;
 impl<P: Poller> Handles<P> {
     fn add_own(&mut self, fd: OwnedFd, medium: Medium, purpose: Option<Purpose>) -> io::Result<IoId> {
         rustix::io::ioctl_fionbio(&fd, true)?;
-        self.add(fd, medium, purpose)
+        if medium == Medium::OWN_TERMINAL { self.add_foreign(fd, medium) } else { self.add(fd, medium, purpose) }
     }
 }
 

@@ -4,12 +4,11 @@ use super::Backend;
 use super::file_stream::READABLE;
 use super::table::Purpose;
 use crate::medium::Medium;
-use crate::names::SystemNames;
 use crate::poller::Poller;
 use crate::{options, socket};
-use phaseloop_pool::{Blocking, Lane};
+use phaseloop_pool::{SystemNames, socket_options};
 use phaseloop_scheduler::{
-    BindOptions, Descriptors, Direction, Endpoint, Event, IoId, Label, Lookup, OpId, Readiness, Site, SocketOption,
+    BindOptions, Descriptors, Direction, Endpoint, IoId, Label, Lookup, OpId, Readiness, Site, SocketOption,
     SocketQuery, Sockets,
 };
 use socket2::{Domain, SockRef, Socket, Type};
@@ -122,12 +121,11 @@ impl<P: Poller> Sockets for Backend<P> {
     }
 
     fn option(&mut self, io: IoId, query: SocketQuery) -> io::Result<u64> {
-        self.handles.on_socket(io, |socket| options::get(socket, query))
+        self.handles.on_socket(io, |socket| socket_options::get(&socket, query))
     }
 
     fn start_lookup(&mut self, id: OpId, lookup: Lookup, label: Label) -> io::Result<()> {
-        let work = Blocking::Other(Box::new(|| lookup.run(&SystemNames)));
-        self.offload.submit(Lane::Lookups, work, Event::Finished(id), label.probe)
+        self.offload.start_lookup(id, lookup, label)
     }
 
     fn block_on_lookup(&mut self, lookup: Lookup) -> io::Result<()> {

@@ -1,11 +1,13 @@
 //! Reading and writing.
 
 use super::Backend;
+use super::file_stream::READABLE;
 use super::table::{Entry, Polled, Purpose, bad_id};
 use crate::medium::Buffer;
 use crate::poller::Poller;
-use crate::{passing, socket};
+use crate::{disks, passing, socket};
 use phaseloop_scheduler::{Descriptors, IoId, Left, OpenFile, Role, Streams, Written};
+use rustix::fs::FileType;
 use std::io::{self, IoSlice, IsTerminal};
 use std::os::fd::{AsFd, OwnedFd};
 use std::sync::Arc;
@@ -16,8 +18,12 @@ impl<P: Poller> Backend<P> {
         match self.handles.table.get_mut(io.0).ok_or_else(bad_id)? {
             Entry::File(stream) => stream.read(&mut self.offload, io, buffer),
             Entry::Polled(Polled { fd, medium, only_data, purpose, .. }) => {
-                if let Some(Purpose::Receiver(queue)) = purpose.as_deref() {
-                    return passing::read(fd.as_fd(), buffer, queue).map(|count| (count, Left::MaybeMore));
+                match purpose.as_deref() {
+                    Some(Purpose::Receiver(queue)) => {
+                        return passing::read(fd.as_fd(), buffer, queue).map(|count| (count, Left::MaybeMore));
+                    }
+                    Some(Purpose::EndedPipe) => return Ok((0, Left::MaybeMore)),
+                    _ => {}
                 }
                 self.handles.poller.receive(io.slot(), buffer, |buffer| {
                     let room = buffer.room();
@@ -53,15 +59,20 @@ impl<P: Poller> Streams for Backend<P> {
         self.sending.write(&mut self.handles, &mut self.offload, io, (file, offset, len))
     }
 
-    /// A standard stream can be a socket too, but other processes may still write to it.
     fn shut_down(&mut self, io: IoId) -> io::Result<()> {
-        let is_own_socket =
-            |it: &mut Polled| it.medium.is_socket() && !matches!(it.purpose.as_deref(), Some(Purpose::Standard));
-        if self.handles.polled(io).is_ok_and(is_own_socket) {
-            self.handles.on_socket(io, socket::shut_down)
-        } else {
-            Ok(())
+        let Ok(polled) = self.handles.polled(io) else { return Ok(()) };
+        match polled.purpose.as_deref() {
+            // Other processes may still write to it.
+            Some(Purpose::Standard) => {}
+            _ if polled.medium.is_socket() => self.handles.on_socket(io, socket::shut_down)?,
+            // On FreeBSD each end of a pipe is open both ways. Its reader sees the end only once we have closed ours.
+            None if disks::file_type(polled.fd.as_fd())? == FileType::Fifo => {
+                polled.purpose = Some(Purpose::EndedPipe.into());
+                self.handles.report_later(io, READABLE);
+            }
+            _ => {}
         }
+        Ok(())
     }
 
     fn open_standard(&mut self, number: u8) -> io::Result<IoId> {

@@ -1,6 +1,7 @@
 //! The descriptors of one loop, and their events.
 
 use super::file_stream::FileStream;
+use crate::adopt;
 use crate::child::Child;
 use crate::fork::Process;
 use crate::medium::Medium;
@@ -14,7 +15,9 @@ use std::collections::VecDeque;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+const UNWATCHED_INTERVAL: Duration = Duration::from_millis(20);
 
 pub(super) struct Handles<P> {
     /// Dropped before the descriptors that it watches.
@@ -23,6 +26,9 @@ pub(super) struct Handles<P> {
     pub(super) batch: VecDeque<Event>,
     /// What became known after the batch was fixed.
     next_batch: Vec<Event>,
+    /// Those that the poller cannot watch, or not fully. They are tried at intervals.
+    unwatched: Vec<IoId>,
+    unwatched_are_due: Option<Instant>,
     pub(super) process: Process,
     #[cfg(target_os = "linux")]
     pub(super) datagrams: crate::datagrams::Batch,
@@ -55,6 +61,8 @@ pub(super) enum Purpose {
     /// A connect that has failed at the call.
     Refused(io::Error),
     Standard,
+    /// A pipe that was open both ways, and whose write side has been ended.
+    EndedPipe,
     Child(Child),
     Catcher(Catcher),
     /// A Unix socket that keeps the descriptors that it receives.
@@ -73,6 +81,8 @@ impl<P: Poller> Handles<P> {
             table,
             batch,
             next_batch,
+            unwatched: Vec::new(),
+            unwatched_are_due: None,
             process: Process::current(),
             #[cfg(target_os = "linux")]
             datagrams: Default::default(),
@@ -83,6 +93,31 @@ impl<P: Poller> Handles<P> {
         let fd = fd.into();
         self.poller.register(fd.as_fd(), self.table.next_key().slot())?;
         Ok(self.insert(fd, medium, purpose))
+    }
+
+    /// Adds a descriptor from elsewhere. The kqueue of macOS refuses `/dev/tty` and other kqueues, and does not report the end of a named pipe.
+    pub(super) fn add_foreign(&mut self, fd: OwnedFd, medium: Medium) -> io::Result<IoId> {
+        let is_watched = match self.poller.register(fd.as_fd(), self.table.next_key().slot()) {
+            Err(error) if matches!(error.raw_os_error(), Some(libc::EINVAL | libc::ENODEV)) => false,
+            registered => registered.map(|()| !(cfg!(target_vendor = "apple") && adopt::is_named_pipe(fd.as_fd())))?,
+        };
+        let io = self.insert(fd, medium, None);
+        self.unwatched.extend((!is_watched).then_some(io));
+        Ok(io)
+    }
+
+    /// Reports them if their time has come, and gives how long the wait may then be.
+    #[cold]
+    fn try_unwatched(&mut self, timeout: Option<Duration>) -> Option<Duration> {
+        self.unwatched.retain(|io| self.table.get(io.0).is_some());
+        let now = Instant::now();
+        if let Some(due) = self.unwatched_are_due.filter(|&due| due > now) {
+            return Some(timeout.map_or(due - now, |timeout| timeout.min(due - now)));
+        }
+        self.unwatched_are_due = Some(now + UNWATCHED_INTERVAL);
+        self.batch
+            .extend(self.unwatched.iter().map(|&io| Event::Ready(io, Readiness { readable: true, writable: true })));
+        Some(Duration::ZERO)
     }
 
     /// Adds a TCP socket that we have made or accepted.
@@ -155,6 +190,7 @@ impl<P: Poller> Handles<P> {
         if !self.next_batch.is_empty() {
             self.batch.extend(self.next_batch.drain(..));
         }
+        let timeout = if self.unwatched.is_empty() { timeout } else { self.try_unwatched(timeout) };
         self.poller.wait(timeout, |ready| self.batch.extend(event_for(&mut self.table, ready)))
     }
 

@@ -1,9 +1,14 @@
-//! A child for the tests of channels and terminals. Its argument says what it does.
+//! A child for the tests of processes and terminals. Its argument says what it does.
 
-use phaseloop::net::TcpStream;
-use phaseloop::os::unix::{Channel, Descriptor};
 use phaseloop::process::Command;
+use phaseloop::signal::{self, Signal};
+#[cfg(unix)]
+use phaseloop::{
+    net::TcpStream,
+    os::unix::{Channel, Descriptor},
+};
 use phaseloop::{sleep, stdio};
+use std::io::Write;
 use std::time::Duration;
 use std::{env, io, process};
 
@@ -11,8 +16,16 @@ fn main() -> io::Result<()> {
     let task = env::args().nth(1).unwrap_or_default();
     phaseloop::block_on(async {
         match &*task {
+            "arguments" => {
+                writeln!(io::stdout(), "{:?} {:?}", Vec::from_iter(env::args().skip(2)), env::var("Grüße").ok())
+            }
+            "code" => process::exit(-7),
+            "family" => Command::new(env::current_exe()?).arg("signals").spawn().map(drop),
+            "signals" => signals().await,
+            #[cfg(unix)]
             "echo" => echo().await,
             "sizes" => sizes().await,
+            #[cfg(unix)]
             "channel?" => Channel::to_parent().map(|channel| println!("{}", channel.is_some())),
             "grandchild" => Command::new(env::current_exe()?).arg("channel?").spawn()?.wait().await.map(drop),
             ending => end_in_raw_mode(ending).await,
@@ -21,6 +34,7 @@ fn main() -> io::Result<()> {
 }
 
 /// Sends each message back, and says it on each connection that comes with it.
+#[cfg(unix)]
 async fn echo() -> io::Result<()> {
     let parent = Channel::to_parent()?.expect("there is a channel");
     assert!(Channel::to_parent()?.is_none());
@@ -30,6 +44,16 @@ async fn echo() -> io::Result<()> {
         }
         parent.send(message.data)?;
         parent.flushed().await?;
+    }
+    Ok(())
+}
+
+/// Says the first two that it gets.
+async fn signals() -> io::Result<()> {
+    let signals = signal::listen(Signal::all().filter(|signal| ["SIGINT", "SIGBREAK"].contains(&signal.name())))?;
+    println!("listening");
+    for _ in 0..2 {
+        println!("{}", phaseloop::timeout(Duration::from_secs(100), signals.recv()).await??);
     }
     Ok(())
 }

@@ -42,9 +42,12 @@ impl Scope {
         Ok(Self { given: given.into(), root, shown_root, file, is_recursive, ignored, found: Vec::new() })
     }
 
-    /// Whether an entry with this name is watched.
+    /// Whether an entry with this name, or this path from the root, is watched.
     pub(super) fn covers(&self, name: &OsStr) -> bool {
-        self.file.as_ref().map_or_else(|| !self.ignored.iter().any(|it| it == name), |file| file == name)
+        self.file.as_ref().map_or_else(
+            || !self.ignored.iter().any(|it| Path::new(name).iter().any(|part| part == it)),
+            |file| file == name,
+        )
     }
 
     pub(super) fn real(&self, path: &Path) -> PathBuf {

@@ -52,8 +52,15 @@ pub(super) enum Need {
 impl Tree {
     pub(super) fn new(files: &dyn FileSystem, scope: &mut Scope) -> io::Result<Self> {
         let (folders, way_to_root, notices, overdue, chore) = Default::default();
-        let mut tree =
-            Self { set: files.watch_set()?, folders, way_to_root, notices, overdue, chore, is_settled: false };
+        let mut tree = Self {
+            set: files.watch_set(scope.is_recursive)?,
+            folders,
+            way_to_root,
+            notices,
+            overdue,
+            chore,
+            is_settled: false,
+        };
         tree.scan(files, scope, None, false).map(|()| tree)
     }
 
@@ -210,11 +217,12 @@ impl Tree {
         known.into_iter().for_each(|known| self.folders.forget(known));
         let path = start.as_ref().map(|place| self.folders.path(place)).unwrap_or_default();
         let (mut unseen, mut outcome) = (vec![(start, path)], Ok(()));
+        let descends = scope.is_recursive && !self.set.covers_inner_folders();
         while let Some((place, path)) = unseen.pop() {
             let (real, is_root) = (scope.real(&path), place.is_none());
             let listed = self.set.add(&real).and_then(|folder| {
                 // A mount can show a folder inside itself.
-                let is_needed = self.folders.put(folder, place) && (reports || scope.is_recursive);
+                let is_needed = self.folders.put(folder, place) && (reports || descends);
                 Ok((folder, if is_needed { files.read_dir(&real)? } else { Vec::new() }))
             });
             match scope.unless_absent(&path, listed) {
@@ -230,7 +238,7 @@ impl Tree {
                         if reports {
                             scope.report_at(Change::Created, &path);
                         }
-                        if file_type.is_dir() && scope.is_recursive {
+                        if file_type.is_dir() && descends {
                             unseen.push((Some((folder, name)), path));
                         }
                     }

@@ -1,10 +1,6 @@
-//! Two HTTP servers behind one port at 127.0.0.1: `cargo run --example cluster PORT`.
-//!
-//! On `SIGHUP` it replaces them one by one, and drops no connection. It replaces one that has crashed too. `SIGINT` and `SIGTERM` end it.
-//!
-//! The first process owns the listener and never accepts. It hands the socket to each server over a channel, so a client that one
-//! server has not accepted is still there for the next. A server that loses its channel finishes its connections and exits.
+//! The first process, and the servers.
 
+use crate::support;
 use futures::future::{self, Either};
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt, select_biased};
@@ -16,14 +12,12 @@ use phaseloop::{sleep, timeout};
 use std::time::Duration;
 use std::{env, io};
 
-mod support;
-
 const SERVERS: usize = 2;
 
 /// How long a client may be silent.
 const IDLE_LIMIT: Duration = Duration::from_secs(5);
 
-fn main() -> std::process::ExitCode {
+pub(crate) fn main() -> std::process::ExitCode {
     let main = async {
         match Channel::to_parent()? {
             Some(parent) => serve(parent).await,

@@ -1,11 +1,17 @@
 //! The system's resolver.
 
 use dns_lookup::{AddrInfoHints, LookupError, LookupErrorKind, SockType, getaddrinfo, getnameinfo};
+#[cfg(unix)]
+use libc::{NI_NAMEREQD, NI_NUMERICHOST, NI_NUMERICSERV};
 use phaseloop_scheduler::NameService;
 use std::io;
 use std::net::{IpAddr, SocketAddr};
+#[cfg(windows)]
+use windows_sys::Win32::Networking::WinSock::{NI_NAMEREQD, NI_NUMERICHOST, NI_NUMERICSERV};
 
-pub(crate) struct SystemNames;
+/// Asks the system, and may block.
+#[derive(Debug)]
+pub struct SystemNames;
 
 impl NameService for SystemNames {
     fn look_up(&self, host: &str, port: u16) -> io::Result<Vec<SocketAddr>> {
@@ -16,11 +22,11 @@ impl NameService for SystemNames {
     }
 
     fn host_name(&self, ip: IpAddr) -> io::Result<String> {
-        Ok(getnameinfo(&(ip, 0).into(), libc::NI_NAMEREQD | libc::NI_NUMERICSERV).map_err(with_kind)?.0)
+        Ok(getnameinfo(&(ip, 0).into(), (NI_NAMEREQD | NI_NUMERICSERV) as _).map_err(with_kind)?.0)
     }
 
     fn service_name(&self, port: u16) -> io::Result<String> {
-        Ok(getnameinfo(&([0; 4], port).into(), libc::NI_NUMERICHOST).map_err(with_kind)?.1)
+        Ok(getnameinfo(&([0; 4], port).into(), NI_NUMERICHOST as _).map_err(with_kind)?.1)
     }
 }
 
