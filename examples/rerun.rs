@@ -29,7 +29,9 @@ fn main() -> ExitCode {
 
 async fn rerun(folder: &OsString, command: &mut Command) -> io::Result<()> {
     // The keys are ours. The output goes where ours does, and no kind of exit leaves the run behind.
-    command.stdin(Stdio::Null).own_session(true).kill_on_drop(true);
+    command.stdin(Stdio::Null).kill_on_drop(true);
+    // On Windows, a session of its own would have no console to write to.
+    command.own_process_group(true).own_session(cfg!(unix));
     let changes = fs::watch(folder).await?.debounce(QUIET);
     let signals = signal::listen([Signal::Int, Signal::Term, Signal::Hup, Signal::Quit])?;
     let keys = stdio::stdin()?;

@@ -64,6 +64,10 @@ static AT_EXIT: extern "system" fn(*mut c_void, u32, *mut c_void) = {
     restore
 };
 
+pub(crate) fn is_raw() -> bool {
+    lock(&SAVED).is_some()
+}
+
 fn open(name: &str) -> io::Result<File> {
     File::options().read(true).write(true).open(name)
 }

@@ -21,10 +21,10 @@ pub(crate) struct Catcher(Arc<Mutex<Queue>>);
 impl Catcher {
     pub(crate) fn new(bell: Bell) -> io::Result<Self> {
         static INSTALLED: OnceLock<Result<(), i32>> = OnceLock::new();
-        // SAFETY: the handler does not unwind. With no one listening, it leaves each event to the next handler.
         let install = || {
-            check(unsafe { SetConsoleCtrlHandler(Some(handle), 1) })
-                .map_err(|error| error.raw_os_error().unwrap_or_default())
+            // SAFETY: the handler does not unwind. With no one listening, it leaves each event to the next handler.
+            let installed = unsafe { SetConsoleCtrlHandler(Some(handle), 1) };
+            check(installed).map_err(|error| error.raw_os_error().unwrap_or_default())
         };
         INSTALLED.get_or_init(install).map_err(io::Error::from_raw_os_error)?;
         let (queue, mut all) =

@@ -73,6 +73,8 @@ impl FileSystem for RealFiles {
     }
 
     fn symlink(&self, target: &Path, link: &Path) -> io::Result<()> {
+        // Windows follows no link that has `/` in it.
+        let target = &PathBuf::from_iter(target.components());
         if link.with_file_name("").join(target).is_dir() {
             symlink_dir(target, link)
         } else {

@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use std::{io, ptr};
 use windows_sys::Win32::Foundation::{ERROR_ACCESS_DENIED, ERROR_INVALID_PARAMETER, WAIT_OBJECT_0};
 use windows_sys::Win32::System::JobObjects::{
-    AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
+    AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_BREAKAWAY_OK, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
     JOBOBJECT_BASIC_ACCOUNTING_INFORMATION, JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectBasicAccountingInformation,
     JobObjectExtendedLimitInformation, QueryInformationJobObject, SetInformationJobObject, TerminateJobObject,
 };
@@ -39,7 +39,9 @@ fn code_for(signal: Signal) -> io::Result<u32> {
 pub(crate) fn found(pid: u32, process: &impl AsHandle, dies_with_us: bool) -> io::Result<()> {
     let (process, mut limits) =
         (process.as_handle().try_clone_to_owned()?, JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default());
-    limits.BasicLimitInformation.LimitFlags = if dies_with_us { JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE } else { 0 };
+    // A member may start a process outside if it asks for that, as it may call `setsid` on Unix.
+    limits.BasicLimitInformation.LimitFlags =
+        JOB_OBJECT_LIMIT_BREAKAWAY_OK | if dies_with_us { JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE } else { 0 };
     // SAFETY: the job has no attributes and no name, and the limits are of the class that is named.
     let job = unsafe {
         let job = own(CreateJobObjectW(ptr::null(), ptr::null()))?;

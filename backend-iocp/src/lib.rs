@@ -27,6 +27,7 @@ mod pipe;
 mod pipe_listener;
 mod socket;
 mod standard;
+mod stdin;
 mod watch;
 mod winsock;
 

@@ -1,6 +1,6 @@
 //! An open file.
 
-use crate::win32::{check, lacks, lock};
+use crate::win32::{check, lacks, lock, own};
 use phaseloop_scheduler::{FileType, OpenFile, Stat};
 use std::fs::{File, FileTimes, Permissions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -8,7 +8,9 @@ use std::os::windows::io::AsRawHandle;
 use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 use windows_sys::Win32::Storage::FileSystem::{
-    BY_HANDLE_FILE_INFORMATION, FILE_TYPE_CHAR, FILE_TYPE_PIPE, GetFileInformationByHandle, GetFileType,
+    BY_HANDLE_FILE_INFORMATION, FILE_FLAG_BACKUP_SEMANTICS, FILE_SHARE_DELETE, FILE_SHARE_READ, FILE_SHARE_WRITE,
+    FILE_TYPE_CHAR, FILE_TYPE_PIPE, FILE_WRITE_ATTRIBUTES, FILE_WRITE_DATA, GetFileInformationByHandle, GetFileType,
+    ReOpenFile,
 };
 
 pub(crate) struct RealFile {
@@ -28,6 +30,20 @@ impl RealFile {
         let before = file.stream_position()?;
         let result = file.seek(SeekFrom::Start(offset)).and_then(|_| call(file));
         file.seek(SeekFrom::Start(before)).and(result)
+    }
+
+    /// Windows ties some calls to how the file was opened, where Unix does not.
+    fn with_right(&self, right: u32, call: impl Fn(&File) -> io::Result<()>) -> io::Result<()> {
+        call(&self.file).or_else(|error| {
+            if error.kind() != io::ErrorKind::PermissionDenied {
+                return Err(error);
+            }
+            let shared = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+            // SAFETY: the handle is open, and the call gives a new one.
+            let again =
+                unsafe { own(ReOpenFile(self.file.as_raw_handle(), right, shared, FILE_FLAG_BACKUP_SEMANTICS)) };
+            call(&again.or(Err(error))?.into())
+        })
     }
 }
 
@@ -52,11 +68,12 @@ impl OpenFile for RealFile {
     }
 
     fn set_len(&self, len: u64) -> io::Result<()> {
-        self.file.set_len(len)
+        // An empty write shows whether it is open for appending, which lacks the right to shorten it.
+        (&self.file).write(&[]).and_then(|_| self.with_right(FILE_WRITE_DATA, |file| file.set_len(len)))
     }
 
     fn sync(&self, _: bool) -> io::Result<()> {
-        self.file.sync_all()
+        self.with_right(FILE_WRITE_DATA, File::sync_all)
     }
 
     fn metadata(&self) -> io::Result<Stat> {
@@ -64,12 +81,14 @@ impl OpenFile for RealFile {
     }
 
     fn set_permissions(&self, mode: u32) -> io::Result<()> {
-        self.file.set_permissions(with_mode(self.file.metadata()?.permissions(), mode))
+        let permissions = with_mode(self.file.metadata()?.permissions(), mode);
+        self.with_right(FILE_WRITE_ATTRIBUTES, |file| file.set_permissions(permissions.clone()))
     }
 
     fn set_times(&self, accessed: Option<SystemTime>, modified: Option<SystemTime>) -> io::Result<()> {
         let times = accessed.into_iter().fold(FileTimes::new(), FileTimes::set_accessed);
-        self.file.set_times(modified.into_iter().fold(times, FileTimes::set_modified))
+        let times = modified.into_iter().fold(times, FileTimes::set_modified);
+        self.with_right(FILE_WRITE_ATTRIBUTES, |file| file.set_times(times))
     }
 
     fn set_owner(&self, _: Option<u32>, _: Option<u32>) -> io::Result<()> {

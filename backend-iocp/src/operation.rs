@@ -8,7 +8,7 @@ use std::os::windows::io::{AsRawHandle, AsRawSocket, RawHandle};
 use std::rc::Rc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::{io, ptr};
-use windows_sys::Win32::Foundation::{ERROR_IO_PENDING, ERROR_MORE_DATA};
+use windows_sys::Win32::Foundation::{ERROR_IO_INCOMPLETE, ERROR_IO_PENDING, ERROR_MORE_DATA};
 use windows_sys::Win32::Networking::WinSock::{WSAEMSGSIZE, WSAGetOverlappedResult};
 use windows_sys::Win32::System::IO::{CancelIoEx, GetOverlappedResult, OVERLAPPED};
 
@@ -47,7 +47,7 @@ impl Operation {
             Rc::new(Shared { overlapped, buffer: buffer.into(), slot: bell.slot, readiness, has_ended: false.into() });
         let started = check(call(shared.overlapped.get(), bytes).into());
         match started {
-            // To the kernel the last two are only warnings, and have a packet.
+            // To the kernel the last two are only warnings, and have a packet, whatever the page for `WSARecv` says.
             Err(error) if !is_any(&error, &[ERROR_IO_PENDING, ERROR_MORE_DATA, WSAEMSGSIZE as u32]) => {
                 return Err(error);
             }
@@ -73,6 +73,11 @@ impl Operation {
         self.shared.has_ended.get()
     }
 
+    /// Whether a call on a pipe has ended, though its packet may not have been taken yet.
+    pub(crate) fn has_outcome(&self, pipe: &impl AsRawHandle) -> bool {
+        !self.outcome(pipe).is_err_and(|error| is_any(&error, &[ERROR_IO_INCOMPLETE]))
+    }
+
     /// How a call on a pipe has ended, with the count of its bytes.
     pub(crate) fn outcome(&self, pipe: &impl AsRawHandle) -> io::Result<usize> {
         let mut count = 0;
@@ -89,9 +94,8 @@ impl Operation {
         })
     }
 
-    /// What a read from a pipe has received, once it has ended.
+    /// What a read from a pipe has received. That is an error until it has ended.
     pub(crate) fn into_data(self, pipe: &impl AsRawHandle) -> io::Result<Vec<u8>> {
-        assert!(self.has_ended());
         let count = self.outcome(pipe)?;
         // SAFETY: the system is done with the buffer, and has filled that much of its capacity.
         unsafe {

@@ -61,7 +61,7 @@ impl Pipe {
                 })?
             });
         }
-        self.reading.take_if(|read| read.has_ended()).map_or_else(would_block, |read| read.into_data(handle))
+        self.reading.take_if(|read| read.has_outcome(handle)).map_or_else(would_block, |read| read.into_data(handle))
     }
 
     /// A pipe cannot be asked whether it has room, so the bytes are copied for a write that may wait.
@@ -86,7 +86,7 @@ impl Pipe {
 
     /// A pipe cannot be half open. The other end still gets all that was written.
     pub(crate) fn shut_down(&mut self) {
-        if let Some((read, handle)) = self.reading.take().filter(Operation::has_ended).zip(self.handle.as_ref()) {
+        if let Some((read, handle)) = self.reading.take().zip(self.handle.as_ref()) {
             self.unread.extend(read.into_data(handle).unwrap_or_default());
         }
         (self.writing, self.handle) = (None, None);

@@ -85,8 +85,9 @@ impl OpenSocket {
 
     /// `buffer` has room for any datagram.
     pub(crate) fn receive_from(&mut self, buffer: &mut Vec<u8>) -> io::Result<SocketAddr> {
-        let mut waited =
-            self.take_outcome().filter(|it| !it.as_ref().is_err_and(|error| is_any(error, &[WSAEMSGSIZE as u32])));
+        // The wait only peeks, so the next call meets these again.
+        let still_there = [WSAEMSGSIZE, WSAECONNRESET, WSAENETRESET].map(|code| code as u32);
+        let mut waited = self.take_outcome().filter(|it| !it.as_ref().is_err_and(|error| is_any(error, &still_there)));
         loop {
             match waited.take().transpose().and_then(|_| self.socket.recv_from(buffer.spare_capacity_mut())) {
                 Ok((len, sender)) => {
@@ -133,10 +134,8 @@ impl OpenSocket {
         if self.room.is_none() {
             let room = Signalled::each_time(event(false)?, self.bell.clone(), WRITABLE)?;
             // SAFETY: the system keeps a reference of its own to the event.
-            check(
-                (unsafe { WSAEventSelect(socket, room.as_raw_handle() as _, (FD_WRITE | FD_CLOSE) as i32) } == 0)
-                    .into(),
-            )?;
+            let failed = unsafe { WSAEventSelect(socket, room.as_raw_handle() as _, (FD_WRITE | FD_CLOSE) as i32) };
+            check((failed == 0).into())?;
             self.room = Some(room);
         }
         // The system reports room again only once its record has been cleared.

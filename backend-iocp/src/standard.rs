@@ -1,35 +1,41 @@
 //! The standard streams. Their handles have no overlapped calls, so a call that may wait is made on a thread.
 
 use crate::pipe::first_chunk;
-use crate::port::{Bell, READABLE, WRITABLE};
-use crate::win32::{invalid, lock, would_block};
-use phaseloop_scheduler::{CHUNK_SIZE, Written};
-use std::collections::VecDeque;
+use crate::port::{Bell, WRITABLE};
+use crate::stdin;
+use crate::win32::{invalid, is_pipe, would_block};
+use phaseloop_scheduler::Written;
 use std::fs::File;
-use std::io::{self, IoSlice, IsTerminal, Read, Write};
-use std::os::windows::io::{AsHandle, AsRawHandle};
-use std::sync::{Mutex, mpsc};
+use std::io::{self, IoSlice, IsTerminal, Write};
+use std::os::windows::io::AsHandle;
+use std::sync::mpsc;
 use std::thread;
-use windows_sys::Win32::Storage::FileSystem::{FILE_TYPE_PIPE, GetFileType};
+use std::time::{Duration, Instant};
 
-/// A read cannot be taken back. So it belongs to the process, and what it gets goes to whichever stream asks next.
-static INPUT: Mutex<Input> = Mutex::new(Input { unread: VecDeque::new(), end: None, waiting: Vec::new() });
-
-struct Input {
-    unread: VecDeque<u8>,
-    end: Option<io::Result<usize>>,
-    /// A read is under way while there are any.
-    waiting: Vec<Bell>,
-}
-
-/// The way to a thread that writes, and back.
-type Writer = (mpsc::Sender<Vec<u8>>, mpsc::Receiver<io::Result<()>>);
+/// A pipe cannot be asked whether it has room. One that has takes a write within this time, so that an exit does not lose it.
+const PATIENCE: Duration = Duration::from_millis(20);
 
 pub(crate) struct Standard {
     number: u8,
-    pub(crate) file: File,
+    file: File,
     writer: Option<Writer>,
     bell: Bell,
+}
+
+/// The way to a thread that writes, and back.
+struct Writer {
+    chunks: mpsc::Sender<Vec<u8>>,
+    outcomes: mpsc::Receiver<(io::Result<()>, Duration)>,
+    /// The last write had to wait for the reader, so the loop does not wait for the next.
+    is_held_up: bool,
+}
+
+impl Writer {
+    fn outcome(&mut self, patience: Duration) -> Option<io::Result<()>> {
+        let (written, time) = self.outcomes.recv_timeout(patience).ok()?;
+        self.is_held_up = time > Duration::from_millis(1);
+        Some(written)
+    }
 }
 
 pub(crate) fn duplicate(number: u8) -> io::Result<File> {
@@ -47,35 +53,31 @@ impl Standard {
         Ok(Self { number, file: duplicate(number)?, writer: None, bell })
     }
 
+    /// std would ask a pipe for its name, which waits for a write that is under way.
+    pub(crate) fn is_terminal(&self) -> bool {
+        !is_pipe(&self.file) && self.file.is_terminal()
+    }
+
     pub(crate) fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut input = lock(&INPUT);
-        if !input.unread.is_empty() {
-            return input.unread.read(buffer);
-        } else if let Some(end) = input.end.take() {
-            return end;
-        } else if input.waiting.is_empty() {
-            thread::Builder::new().name("phaseloop-stdin".into()).spawn(read_once)?;
-        }
-        input
-            .waiting
-            .retain(|other| other.slot != self.bell.slot || !std::sync::Arc::ptr_eq(&other.port, &self.bell.port));
-        input.waiting.push(self.bell.clone());
-        would_block()
+        stdin::read(&self.file, buffer, &self.bell)
     }
 
     /// A console and a file are written at the call, as in Node. Only a pipe can stay full.
     pub(crate) fn write(&mut self, data: &[IoSlice<'_>]) -> io::Result<Written> {
         let copy = first_chunk(data);
         let len = copy.len();
-        // SAFETY: the handle is open.
-        if unsafe { GetFileType(self.file.as_raw_handle()) } == FILE_TYPE_PIPE {
-            let writer = self.writer.take().map_or_else(|| self.start_writer(), Ok)?;
-            return self.writer.insert(writer).0.send(copy).map(|()| Written::Begun(len)).map_err(io::Error::other);
-        }
-        // std turns UTF-8 into what a console takes.
         let written = match self.number {
-            1 if self.file.is_terminal() => io::stdout().write_all(&copy).and_then(|()| io::stdout().flush()),
-            2 if self.file.is_terminal() => io::stderr().write_all(&copy),
+            _ if is_pipe(&self.file) => {
+                let writer = self.writer.take().map_or_else(|| self.start_writer(), Ok)?;
+                let writer = self.writer.insert(writer);
+                writer.chunks.send(copy).map_err(io::Error::other)?;
+                let patience = if writer.is_held_up { Duration::ZERO } else { PATIENCE };
+                let Some(written) = writer.outcome(patience) else { return Ok(Written::Begun(len)) };
+                written
+            }
+            // std turns UTF-8 into what a console takes.
+            1 if self.is_terminal() => io::stdout().write_all(&copy).and_then(|()| io::stdout().flush()),
+            2 if self.is_terminal() => io::stderr().write_all(&copy),
             _ => self.file.write_all(&copy),
         };
         written.map(|()| Written::Done(len))
@@ -86,26 +88,23 @@ impl Standard {
         let (mut pipe, bell) = (self.file.try_clone()?, self.bell.clone());
         thread::Builder::new().name("phaseloop-stdout".into()).spawn(move || {
             for chunk in unwritten {
-                _ = written.send(pipe.write_all(&chunk));
+                let start = Instant::now();
+                _ = written.send((pipe.write_all(&chunk), start.elapsed()));
                 bell.ring(WRITABLE);
             }
         })?;
-        Ok((chunks, outcomes))
+        Ok(Writer { chunks, outcomes, is_held_up: false })
     }
 
-    pub(crate) fn finish_write(&self) -> io::Result<()> {
-        self.writer.as_ref().and_then(|(_, outcomes)| outcomes.try_recv().ok()).unwrap_or_else(would_block)
+    pub(crate) fn finish_write(&mut self) -> io::Result<()> {
+        self.writer.as_mut().and_then(|writer| writer.outcome(Duration::ZERO)).unwrap_or_else(would_block)
     }
 }
 
-/// std turns what a console gives into UTF-8.
-fn read_once() {
-    let mut chunk = vec![0; CHUNK_SIZE];
-    let read = io::stdin().read(&mut chunk);
-    let mut input = lock(&INPUT);
-    match read {
-        Ok(count @ 1..) => input.unread.extend(&chunk[..count]),
-        end => input.end = Some(end),
+impl Drop for Standard {
+    fn drop(&mut self) {
+        if self.number == 0 {
+            stdin::close(&self.bell);
+        }
     }
-    input.waiting.drain(..).for_each(|bell| bell.ring(READABLE));
 }

@@ -2,8 +2,9 @@
 //!
 //! A thread reads the changes, because it has to look at the disk to tell a folder from a file.
 
+use crate::open_file::describe;
 use crate::port::{Bell, READABLE};
-use crate::win32::{check, event, is_any, lacks, lock, would_block};
+use crate::win32::{check, event, is_any, lacks, lock, wide, would_block};
 use phaseloop_scheduler::{EntryNotice, FolderId, Happening, Notice, WatchSet};
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -14,16 +15,16 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, mpsc};
 use std::{io, ptr, thread};
 use windows_sys::Win32::Foundation::{
-    ERROR_INVALID_FUNCTION, ERROR_NOT_SUPPORTED, ERROR_NOTIFY_ENUM_DIR, WAIT_OBJECT_0,
+    ERROR_INVALID_FUNCTION, ERROR_NOT_SUPPORTED, ERROR_NOTIFY_ENUM_DIR, WAIT_OBJECT_0, WAIT_TIMEOUT,
 };
 use windows_sys::Win32::Storage::FileSystem::{
     FILE_ACTION_ADDED, FILE_ACTION_REMOVED, FILE_ACTION_RENAMED_NEW_NAME, FILE_ACTION_RENAMED_OLD_NAME,
     FILE_FLAG_BACKUP_SEMANTICS, FILE_FLAG_OVERLAPPED, FILE_LIST_DIRECTORY, FILE_NOTIFY_CHANGE_ATTRIBUTES,
     FILE_NOTIFY_CHANGE_DIR_NAME, FILE_NOTIFY_CHANGE_FILE_NAME, FILE_NOTIFY_CHANGE_LAST_WRITE, FILE_NOTIFY_CHANGE_SIZE,
-    ReadDirectoryChangesW,
+    GetLongPathNameW, ReadDirectoryChangesW,
 };
 use windows_sys::Win32::System::IO::{CancelIoEx, GetOverlappedResult, OVERLAPPED};
-use windows_sys::Win32::System::Threading::{INFINITE, SetEvent, WaitForMultipleObjects};
+use windows_sys::Win32::System::Threading::{SetEvent, WaitForMultipleObjects};
 
 const WANTED: u32 = FILE_NOTIFY_CHANGE_FILE_NAME
     | FILE_NOTIFY_CHANGE_DIR_NAME
@@ -33,6 +34,9 @@ const WANTED: u32 = FILE_NOTIFY_CHANGE_FILE_NAME
 
 /// The most that a network share takes, in words.
 const BUFFER: usize = 16 * 1024;
+
+/// Nothing tells that the folder itself has been renamed, so its path is looked up this often.
+const LOOKUP_MILLIS: u32 = 250;
 
 const LONGEST_QUEUE: usize = 16_384;
 const ROOT: FolderId = FolderId(0);
@@ -71,8 +75,7 @@ impl Subtree {
 
 impl WatchSet for Subtree {
     fn add(&self, folder: &Path) -> io::Result<FolderId> {
-        let flags = FILE_FLAG_BACKUP_SEMANTICS | FILE_FLAG_OVERLAPPED;
-        let handle = File::options().access_mode(FILE_LIST_DIRECTORY).custom_flags(flags).open(folder)?;
+        let handle = open(folder)?;
         let (stop, (started, has_started)) = (event(true)?, mpsc::channel());
         let watch =
             Watch { handle, path: folder.into(), is_recursive: self.is_recursive, stop: stop.try_clone()?, renames: 0 };
@@ -159,14 +162,29 @@ impl Watch {
                 None,
             ))?;
             has_begun();
-            let is_stopping =
-                WaitForMultipleObjects(2, [self.stop.as_raw_handle(), done.as_raw_handle()].as_ptr(), 0, INFINITE)
-                    != WAIT_OBJECT_0 + 1;
-            if is_stopping {
+            let has_changes = self.wait_for(&done);
+            if !matches!(has_changes, Ok(true)) {
                 CancelIoEx(folder, overlapped);
             }
             let ended = check(GetOverlappedResult(folder, overlapped, &mut len, 1));
-            if is_stopping { Ok(None) } else { ended.map(|()| Some(len)) }
+            if has_changes? { ended.map(|()| Some(len)) } else { Ok(None) }
+        }
+    }
+
+    /// Gives `false` if it is to stop, and fails once the folder is no longer at its path.
+    fn wait_for(&self, done: &OwnedHandle) -> io::Result<bool> {
+        let identity = |folder: &File| describe(folder).map(|stat| (stat.device, stat.inode));
+        loop {
+            let events = [self.stop.as_raw_handle(), done.as_raw_handle()];
+            // SAFETY: both handles are open.
+            let woken = unsafe { WaitForMultipleObjects(2, events.as_ptr(), 0, LOOKUP_MILLIS) };
+            if woken != WAIT_TIMEOUT && woken != WAIT_OBJECT_0 + 1 {
+                return Ok(false);
+            } else if identity(&open(&self.path)?)? != identity(&self.handle)? {
+                return Err(io::ErrorKind::NotFound.into());
+            } else if woken != WAIT_TIMEOUT {
+                return Ok(true);
+            }
         }
     }
 
@@ -184,6 +202,7 @@ impl Watch {
     }
 
     fn interpret(&mut self, action: u32, name: PathBuf, notices: &mut Vec<Notice>) {
+        let name = self.long_form(&name).unwrap_or(name);
         let is_folder = || self.path.join(&name).symlink_metadata().is_ok_and(|it| it.is_dir());
         match action {
             FILE_ACTION_ADDED if self.is_recursive && is_folder() => self.report_content(name, notices),
@@ -200,6 +219,16 @@ impl Watch {
         }
     }
 
+    /// A notice may have the short form of a name, such as `LONGFI~1.TXT`. The long one can be found while the entry exists.
+    fn long_form(&self, name: &Path) -> Option<PathBuf> {
+        let short = name.to_str().filter(|name| name.contains('~')).and_then(|name| wide(self.path.join(name)).ok())?;
+        let mut long = vec![0; 32_768];
+        // SAFETY: the name ends with a zero, and the call is told the size of the buffer.
+        let len = unsafe { GetLongPathNameW(short.as_ptr(), long.as_mut_ptr(), long.len() as u32) };
+        let long = PathBuf::from(OsString::from_wide(long.get(..len as usize)?));
+        Some(long.iter().skip(long.iter().count().checked_sub(name.iter().count())?).collect())
+    }
+
     /// The system says nothing about what is in a folder that has been moved here.
     fn report_content(&self, folder: PathBuf, notices: &mut Vec<Notice>) {
         notices.push(notice(folder.clone(), Happening::Created));
@@ -212,6 +241,11 @@ impl Watch {
             }
         }
     }
+}
+
+fn open(folder: &Path) -> io::Result<File> {
+    let flags = FILE_FLAG_BACKUP_SEMANTICS | FILE_FLAG_OVERLAPPED;
+    File::options().access_mode(FILE_LIST_DIRECTORY).custom_flags(flags).open(folder)
 }
 
 fn notice(name: PathBuf, what: Happening) -> Notice {

@@ -2,9 +2,10 @@
 
 use std::ffi::OsStr;
 use std::os::windows::ffi::OsStrExt;
-use std::os::windows::io::{FromRawHandle, OwnedHandle};
+use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
 use std::{io, ptr};
 use windows_sys::Win32::Foundation::{HANDLE, INVALID_HANDLE_VALUE};
+use windows_sys::Win32::Storage::FileSystem::{FILE_TYPE_PIPE, GetFileType};
 use windows_sys::Win32::System::LibraryLoader::{GetModuleHandleA, GetProcAddress};
 use windows_sys::Win32::System::Threading::CreateEventW;
 
@@ -30,6 +31,11 @@ pub(crate) fn wide(text: impl AsRef<OsStr>) -> io::Result<Vec<u16>> {
 pub(crate) fn event(stays_set: bool) -> io::Result<OwnedHandle> {
     // SAFETY: it takes no attributes and no name.
     unsafe { own(CreateEventW(ptr::null(), stays_set.into(), 0, ptr::null())) }
+}
+
+pub(crate) fn is_pipe(handle: &impl AsRawHandle) -> bool {
+    // SAFETY: it only looks the handle up.
+    unsafe { GetFileType(handle.as_raw_handle()) == FILE_TYPE_PIPE }
 }
 
 pub(crate) fn is_any(error: &io::Error, codes: &[u32]) -> bool {

@@ -12,7 +12,9 @@ mod support;
 mod unix;
 
 #[cfg(unix)]
-use unix::main;
+fn main() -> std::process::std::process::ExitCode {
+    unix::main()
+}
 
 #[cfg(not(unix))]
 fn main() -> Result<(), &'static str> {

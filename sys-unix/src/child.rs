@@ -43,15 +43,30 @@ impl Child {
 
     /// A child whose group is yet to be killed stays a zombie, which keeps the group's id from being used again.
     pub(crate) fn reap(&mut self) -> io::Result<ExitStatus> {
-        let mut options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG;
-        options.set(WaitIdOptions::NOWAIT, self.is_killed_on_drop && self.leads_group);
-        let waited = uninterrupted(|| waitid(WaitId::Pid(self.pid), options));
-        let status = waited.inspect_err(|_| self.is_reaped = true)?.filter(|it| !it.stopped() && !it.continued());
-        let status = status.ok_or(io::ErrorKind::WouldBlock)?;
-        self.is_reaped = !options.contains(WaitIdOptions::NOWAIT);
-        let by_signal = |number| signals::by_number(number).map_or(ExitStatus::OtherSignal(number), ExitStatus::Signal);
-        Ok(status.terminating_signal().map_or(ExitStatus::Code(status.exit_status().unwrap_or_default()), by_signal))
+        let stays = self.is_killed_on_drop && self.leads_group;
+        let status = exit_status(self.pid, stays).inspect_err(|_| self.is_reaped = true)?;
+        self.is_reaped = status.is_some() && !stays;
+        status.ok_or(io::ErrorKind::WouldBlock.into())
     }
+}
+
+/// `None` while the child runs. rustix does not give the status on NetBSD.
+#[expect(unsafe_code)]
+fn exit_status(pid: Pid, stays: bool) -> io::Result<Option<ExitStatus>> {
+    let options = libc::WEXITED | libc::WNOHANG | if stays { libc::WNOWAIT } else { 0 };
+    // SAFETY: zeroes are a valid `siginfo_t`, and the call fills in the fields that are read. It does not wait.
+    let (how, number) = unsafe {
+        let mut info: libc::siginfo_t = std::mem::zeroed();
+        nix::errno::Errno::result(libc::waitid(libc::P_PID, pid.as_raw_pid() as libc::id_t, &mut info, options))?;
+        (info.si_code, info.si_status())
+    };
+    Ok(match how {
+        libc::CLD_EXITED => Some(ExitStatus::Code(number)),
+        libc::CLD_KILLED | libc::CLD_DUMPED => {
+            Some(signals::by_number(number).map_or(ExitStatus::OtherSignal(number), ExitStatus::Signal))
+        }
+        _ => None,
+    })
 }
 
 impl Drop for Child {

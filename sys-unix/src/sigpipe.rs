@@ -7,15 +7,34 @@ use std::os::fd::BorrowedFd;
 #[cfg(target_vendor = "apple")]
 #[expect(unsafe_code)]
 pub(crate) fn without_sigpipe<T>(fd: BorrowedFd<'_>, write: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+    use std::collections::BTreeMap;
+    use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+    use std::sync::{Mutex, PoisonError};
     const F_SETNOSIGPIPE: i32 = 73;
     const F_GETNOSIGPIPE: i32 = 74;
+    /// For each file, how many are writing to it, and the descriptors whose flag the last of them has to clear.
+    type Writers = BTreeMap<(i32, u64), (usize, Vec<OwnedFd>)>;
+    static WRITERS: Mutex<Writers> = Mutex::new(BTreeMap::new());
+
     // SAFETY: both commands take only a number.
-    let control = |command, value: i32| unsafe { libc::fcntl(std::os::fd::AsRawFd::as_raw_fd(&fd), command, value) };
-    // Other processes may share the flag, and rely on the signal.
-    let is_changed = control(F_GETNOSIGPIPE, 0) == 0 && control(F_SETNOSIGPIPE, 1) == 0;
+    let control = |fd: BorrowedFd<'_>, command, value: i32| unsafe { libc::fcntl(fd.as_raw_fd(), command, value) };
+    let lock = || WRITERS.lock().unwrap_or_else(PoisonError::into_inner);
+    let file = rustix::fs::fstat(fd).map(|stat| (stat.st_dev, stat.st_ino))?;
+    let mut writers = lock();
+    let unflagged = (control(fd, F_GETNOSIGPIPE, 0) == 0).then(|| fd.try_clone_to_owned()).transpose()?;
+    control(fd, F_SETNOSIGPIPE, 1);
+    let (count, changed) = writers.entry(file).or_default();
+    *count += 1;
+    changed.extend(unflagged);
+    drop(writers);
     let result = write();
-    if is_changed {
-        control(F_SETNOSIGPIPE, 0);
+    let mut writers = lock();
+    let (count, changed) = writers.entry(file).or_default();
+    *count -= 1;
+    if *count == 0 {
+        // Other processes may share the flag, and rely on the signal.
+        changed.iter().for_each(|fd| _ = control(fd.as_fd(), F_SETNOSIGPIPE, 0));
+        writers.remove(&file);
     }
     result
 }

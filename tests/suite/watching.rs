@@ -362,6 +362,21 @@ fn a_folder_that_is_in_use_or_whose_parent_is_renamed_is_seen_to_go(rig: &Rig) {
     });
 }
 
+#[apply(every_backend)]
+fn every_system_reports_a_folder_that_is_moved_away_and_watches_the_next(rig: &Rig) {
+    rig.block_on(async {
+        let site = Site::with(&["dist/"]);
+        let watcher = fs::WatchOptions::new().recursive(false).watch(site.at("dist")).await.unwrap();
+        let hear = async |change| while site.show(&watcher.recv().await.unwrap()) != change {};
+        site.rename("dist", "old");
+        hear("-dist").await;
+        site.make("dist/");
+        hear("+dist").await;
+        site.make("dist/file");
+        hear("+dist/file").await;
+    });
+}
+
 #[apply(real_backends)]
 #[cfg(target_os = "linux")]
 fn folders_that_swap_their_names_are_told_apart(rig: &Rig) {

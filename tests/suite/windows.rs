@@ -186,3 +186,47 @@ fn rerun_starts_its_command_again_and_q_leaves_no_process(rig: &Rig) {
         read_all(output).await;
     });
 }
+
+#[apply(real_backends)]
+fn a_read_of_standard_input_that_was_given_up_takes_nothing_from_a_child(rig: &Rig) {
+    rig.block_on(async {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_standard-streams"));
+        let mut child = command.arg("hand-over").stdin(Stdio::Piped).stdout(Stdio::Piped).spawn().unwrap();
+        let (input, mut output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
+        assert_eq!(line(&mut output).await, "handed over");
+        input.send(b"for the child").unwrap();
+        input.end();
+        assert_eq!(read_all(output).await, b"for the child");
+    });
+}
+
+#[apply(real_backends)]
+fn a_pipes_last_message_can_be_read_after_a_write_has_failed(rig: &Rig) {
+    rig.block_on(async {
+        let name = pipe_name();
+        let listener = NamedPipeListener::bind(&name).unwrap();
+        let (mut client, server) = futures::try_join!(NamedPipeStream::connect(&name), listener.accept()).unwrap();
+        server.send(b"denied").unwrap();
+        server.destroy();
+        while client.write_all(b"more").await.is_ok() {}
+        let mut reply = Vec::new();
+        _ = client.read_to_end(&mut reply).await;
+        assert_eq!(reply, b"denied");
+    });
+}
+
+#[apply(real_backends)]
+fn an_open_file_can_be_changed_as_on_unix_however_it_was_opened(rig: &Rig) {
+    let dir = tempfile::tempdir().unwrap();
+    let path = dir.path().join("file");
+    rig.block_on(async {
+        fs::write(&path, "content").await.unwrap();
+        let appending = fs::OpenOptions::new().append(true).open(&path).await.unwrap();
+        appending.set_len(3).await.unwrap();
+        let reading = fs::File::open(&path).await.unwrap();
+        assert!(reading.set_len(0).await.is_err());
+        reading.sync_all().await.unwrap();
+        reading.set_permissions(0o644).await.unwrap();
+        assert_eq!(fs::read(&path).await.unwrap(), b"con");
+    });
+}

@@ -31,7 +31,9 @@ pub fn set(socket: &Socket, option: SocketOption) -> io::Result<()> {
         SocketOption::LeaveV4(group, interface) => socket.leave_multicast_v4(&group, &interface),
         SocketOption::JoinV6(group, interface) => socket.join_multicast_v6(&group, interface),
         SocketOption::LeaveV6(group, interface) => socket.leave_multicast_v6(&group, interface),
+        #[cfg(not(any(target_os = "netbsd", target_os = "openbsd", target_os = "dragonfly")))]
         SocketOption::JoinSourceV4(source, group, interface) => socket.join_ssm_v4(&source, &group, &interface),
+        #[cfg(not(any(target_os = "netbsd", target_os = "openbsd", target_os = "dragonfly")))]
         SocketOption::LeaveSourceV4(source, group, interface) => socket.leave_ssm_v4(&source, &group, &interface),
         _ => Err(unknown()),
     }

@@ -9,7 +9,7 @@ use crate::standard::{self, Standard};
 use crate::win32::{is_would_block, lacks, would_block};
 use phaseloop_pool::{Blocking, Lane};
 use phaseloop_scheduler::{CHUNK_SIZE, Event, IoId, Left, OpenFile, Streams, Terminals, WindowSize, Written};
-use std::io::{self, IoSlice, IsTerminal};
+use std::io::{self, IoSlice};
 use std::sync::{Arc, mpsc};
 
 /// How far a piece of a file has come on its way to a stream.
@@ -104,7 +104,7 @@ impl Streams for Backend {
     }
 
     fn is_terminal(&mut self, io: IoId) -> bool {
-        matches!(self.handles.get(io), Ok(Entry::Standard(standard)) if standard.file.is_terminal())
+        matches!(self.handles.get(io), Ok(Entry::Standard(standard)) if standard.is_terminal())
     }
 }
 

@@ -42,7 +42,7 @@ pub(crate) fn difference(backend: &str, options: &[&str], script: &Path) -> Opti
     );
     if !cfg!(target_os = "linux") && is_only_for_linux(&expected) {
         // Past the harness's capture, so that it is seen.
-        writeln!(std::io::stderr(), "SKIPPED {}: it was recorded on Linux, and shows that", script.display()).unwrap();
+        _ = writeln!(std::io::stderr(), "SKIPPED {}: it was recorded on Linux, and shows that", script.display());
         return None;
     }
     let actual = format!("{}exit {}\n", ran.stdout, ran.status);

@@ -106,7 +106,7 @@ impl Command {
     }
 
     /// Puts the child in a session of its own, like Node's `detached`. That is a process group of its own too, and has no
-    /// terminal, so the child lives on when yours is closed.
+    /// terminal, so the child lives on when yours is closed. On Windows it has no console, so give it pipes or nothing to write to.
     #[doc(alias("detached", "setsid"))]
     pub fn own_session(&mut self, own: bool) -> &mut Self {
         self.with(|program| program.has_own_session = own)

@@ -11,6 +11,7 @@ fn main() {
         "copy-with-callbacks" => copy_with_callbacks,
         "copy-with-futures" => || drop(spawn(copy_with_futures())),
         "two-lines" => || drop(spawn(two_lines())),
+        "hand-over" => || drop(spawn(hand_over())),
         "flood" => flood,
         "flood-under-block-on" => return phaseloop::block_on(async { flood() }).unwrap(),
         other => panic!("{other} is not a mode"),
@@ -37,6 +38,16 @@ async fn two_lines() {
         stdin().unwrap().read_line(&mut lines).await.unwrap();
     }
     stderr().unwrap().write_all(lines.as_bytes()).await.unwrap();
+}
+
+/// Gives up a read, and leaves the input to a child.
+async fn hand_over() {
+    let mut input = stdin().unwrap();
+    assert!(phaseloop::timeout(ms(30), input.next_line()).await.is_err() && !input.is_terminal());
+    input.destroy();
+    let child = phaseloop::process::Command::new(std::env::current_exe().unwrap()).arg("copy-with-futures").spawn();
+    println!("handed over");
+    child.unwrap().wait().await.unwrap();
 }
 
 fn flood() {
