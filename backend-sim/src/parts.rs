@@ -31,6 +31,15 @@ impl Streams for Simulated {
         Ok((count, Left::Nothing))
     }
 
+    /// Clearing a whole chunk would be much of a short run.
+    fn read_chunk(&mut self, io: IoId, chunk: &mut Vec<u8>) -> io::Result<Left> {
+        let unread = self.world().stream(io.0).map_or(0, |stream| stream.unread());
+        chunk.resize(CHUNK_SIZE.min(unread + 1), 0);
+        let read = self.read(io, chunk);
+        chunk.truncate(read.as_ref().map_or(0, |(count, _)| *count));
+        read.map(|(_, left)| left)
+    }
+
     fn write(&mut self, io: IoId, data: &[IoSlice<'_>]) -> io::Result<Written> {
         let mut world = self.world();
         if let Some(&Body::Standard(number)) = world.objects.get(io.0).map(|object| &object.body) {

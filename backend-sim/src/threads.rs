@@ -14,7 +14,14 @@ use std::{io, thread};
 
 impl World {
     /// Does all that is due.
+    #[inline]
     pub(crate) fn settle(&mut self) {
+        if self.has_due_action() {
+            self.do_due_actions();
+        }
+    }
+
+    fn do_due_actions(&mut self) {
         while let Some((time, action)) = self.take_due_action() {
             match action {
                 Action::CarryOut(owner, id) => self.carry_out(owner, id, time),

@@ -156,6 +156,11 @@ impl World {
         Some((time, action))
     }
 
+    #[inline]
+    pub(crate) fn has_due_action(&self) -> bool {
+        self.agenda.first_key_value().is_some_and(|(&(time, _), _)| time <= self.clock.now())
+    }
+
     pub(crate) fn close(&mut self, key: Key) {
         let Some(Object { owner, body, .. }) = self.objects.remove(key) else { return };
         self.loops[owner.slot()].armed.remove(&key);

@@ -12,7 +12,7 @@ mod support;
 mod unix;
 
 #[cfg(unix)]
-fn main() -> std::process::std::process::ExitCode {
+fn main() -> std::process::ExitCode {
     unix::main()
 }
 

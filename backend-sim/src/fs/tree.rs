@@ -167,7 +167,7 @@ impl Tree {
         }
         let Some(real) = self.nodes[dir].real.as_ref().map(|real| real.join(name)) else { return Ok(None) };
         let found = match self.import(real) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             imported => Some(imported?),
         };
         self.entries(dir)?.insert(name.into(), found);

@@ -94,6 +94,10 @@ impl Stream {
         !self.inbox.is_empty() || self.peer_has_ended || self.error.is_some()
     }
 
+    pub(crate) fn unread(&self) -> usize {
+        self.inbox.len()
+    }
+
     pub(crate) fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match self.error {
             _ if !self.inbox.is_empty() => {}
