@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{hint, thread};
 
 /// The bounds of a spin.
 const SHORTEST: Duration = Duration::from_micros(5);
@@ -17,10 +17,13 @@ pub(crate) fn note_wake_up(took: Duration) {
     WAKE_UP.store((WAKE_UP.load(Relaxed) * 7 + took.min(LONGEST).as_nanos() as u64) / 8, Relaxed);
 }
 
-/// Sleeping costs a wake-up on each side, so spinning for longer than two does not pay.
+/// A spin that outlasts a wake-up has cost more than sleeping.
 fn limit() -> Duration {
-    Duration::from_nanos(2 * WAKE_UP.load(Relaxed)).clamp(SHORTEST, LONGEST)
+    Duration::from_nanos(WAKE_UP.load(Relaxed)).clamp(SHORTEST, LONGEST)
 }
+
+/// So many looks come before the first system call. They take about two microseconds.
+const QUICK_LOOKS: u32 = 4;
 
 /// Spins that fail then cost one part in a thousand.
 const MOST_DOUBLINGS: u32 = 10;
@@ -53,10 +56,14 @@ impl Spin {
             return false;
         }
         let (began, limit) = (Instant::now(), limit());
-        loop {
-            // The other side may be waiting for this very core. And each look takes a cache line from it, so rare ones
-            // let it work in batches.
-            thread::yield_now();
+        for look in 0.. {
+            // Each look takes a cache line from the other side, so rare ones let it work in batches.
+            if look < QUICK_LOOKS && *HAS_SPARE_CORE {
+                (0..20).for_each(|_| hint::spin_loop());
+            } else {
+                // The other side may be waiting for this very core.
+                thread::yield_now();
+            }
             if has_news() || began.elapsed() >= limit || !*HAS_SPARE_CORE {
                 break;
             }
