@@ -3,7 +3,7 @@
 use crate::fork::Process;
 use crate::{invalid, signals, uninterrupted};
 use phaseloop_scheduler::{ExitStatus, Program, Signal};
-use rustix::process::{Pid, WaitId, WaitIdOptions, WaitOptions, kill_process, kill_process_group, waitid, waitpid};
+use rustix::process::{Pid, WaitOptions, kill_process, kill_process_group, waitpid};
 use std::os::fd::OwnedFd;
 use std::{io, thread};
 
@@ -31,9 +31,8 @@ impl Child {
         }
         let (exited, is_running) = io::pipe()?;
         in_background(move || {
-            let wait = || uninterrupted(|| waitid(WaitId::Pid(pid), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT));
             // macOS also returns for a child that has only stopped, and goes on doing so.
-            while wait().is_ok_and(|status| status.is_some_and(|status| status.stopped() || status.continued())) {
+            while exit_status(pid, libc::WNOWAIT).is_ok_and(|status| status.is_none()) {
                 thread::sleep(std::time::Duration::from_millis(50));
             }
             drop(is_running);
@@ -44,20 +43,21 @@ impl Child {
     /// A child whose group is yet to be killed stays a zombie, which keeps the group's id from being used again.
     pub(crate) fn reap(&mut self) -> io::Result<ExitStatus> {
         let stays = self.is_killed_on_drop && self.leads_group;
-        let status = exit_status(self.pid, stays).inspect_err(|_| self.is_reaped = true)?;
+        let status = exit_status(self.pid, libc::WNOHANG | if stays { libc::WNOWAIT } else { 0 })
+            .inspect_err(|_| self.is_reaped = true)?;
         self.is_reaped = status.is_some() && !stays;
         status.ok_or(io::ErrorKind::WouldBlock.into())
     }
 }
 
-/// `None` while the child runs. rustix does not give the status on NetBSD.
+/// `None` if the child has not ended. rustix does not give the status on NetBSD.
 #[expect(unsafe_code)]
-fn exit_status(pid: Pid, stays: bool) -> io::Result<Option<ExitStatus>> {
-    let options = libc::WEXITED | libc::WNOHANG | if stays { libc::WNOWAIT } else { 0 };
-    // SAFETY: zeroes are a valid `siginfo_t`, and the call fills in the fields that are read. It does not wait.
+fn exit_status(pid: Pid, options: i32) -> io::Result<Option<ExitStatus>> {
+    let (pid, options) = (pid.as_raw_pid() as libc::id_t, options | libc::WEXITED);
+    // SAFETY: zeroes are a valid `siginfo_t`, and the call fills in the fields that are read.
     let (how, number) = unsafe {
         let mut info: libc::siginfo_t = std::mem::zeroed();
-        nix::errno::Errno::result(libc::waitid(libc::P_PID, pid.as_raw_pid() as libc::id_t, &mut info, options))?;
+        uninterrupted(|| nix::errno::Errno::result(libc::waitid(libc::P_PID, pid, &mut info, options)))?;
         (info.si_code, info.si_status())
     };
     Ok(match how {
