@@ -25,11 +25,15 @@ async fn the_watchdog_names_the_handler_that_blocks_under_both_versions_of_http(
     use reqwest::{Client, Version};
     let line = include_str!("../src/notes.rs").lines().position(|line| line.contains("thread::sleep")).unwrap() + 1;
     let named = format!("  in notes_service::notes::slow at src/notes.rs:{line}");
-    for (client, version) in [(Client::builder(), Version::HTTP_11), (Client::builder().http2_prior_knowledge(), Version::HTTP_2)] {
+    for (client, version) in
+        [(Client::builder(), Version::HTTP_11), (Client::builder().http2_prior_knowledge(), Version::HTTP_2)]
+    {
         let (mut service, address) = start(|it| it.env("PHASELOOP_DIAGNOSE", "1").stderr(Stdio::Piped)).await?;
         assert_eq!(client.no_proxy().build()?.get(format!("http://{address}/slow")).send().await?.version(), version);
         let reports = service.stderr.as_mut().unwrap();
-        while phaseloop::timeout(Duration::from_secs(60), reports.next_line()).await??.expect("it still runs") != named {}
+        while phaseloop::timeout(Duration::from_secs(60), reports.next_line()).await??.expect("it still runs") != named
+        {
+        }
     }
     Ok(())
 }
