@@ -159,6 +159,8 @@ impl PhaseScheduler for Simulated {
             (clock.now(), self.simulator.wait(self.simulator.world(), Waiting::News(self.key, limit)));
         if clock.now() > began {
             self.turns.set(0);
+            let subject = world.chooser.subject("wake-up", None, "wake-up");
+            world = self.pause(world, Kind::Oversleep, &subject);
         }
         world.step()?;
         if wait != Wait::No {

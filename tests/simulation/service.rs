@@ -98,3 +98,20 @@ fn a_deadline_that_a_slow_callback_makes_the_program_miss_is_found() {
     assert!(failure.reasons().concat().contains("passed before"), "{failure}");
     Explorer::new().settings(Settings::new().longest_pause(ms(2))).check(program);
 }
+
+#[test]
+fn a_loop_that_wakes_late_and_finds_two_timers_due_is_explored() {
+    let program = || {
+        block_on(async {
+            for _ in 0..300 {
+                immediate().await;
+            }
+            let is_closed = shared(false);
+            phaseloop::set_timeout(ms(50), move || _ = phaseloop::set_immediate(move || is_closed.set(true)));
+            sleep(ms(56)).await;
+            assert!(is_closed.get());
+        })
+    };
+    let failure = Explorer::new().run(program).unwrap_err();
+    assert!(failure.reasons().concat().contains("the loop woke"), "{failure}");
+}

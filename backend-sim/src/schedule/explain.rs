@@ -17,6 +17,7 @@ pub(crate) fn explain(choice: &Choice, with: &Record, without: &Record) -> (Opti
             format!("\"{}\"{dots} from {subject} took {time:.1?}", shown.escape_ascii())
         }
         Kind::Stall => format!("{subject} was held up for {time:.1?}"),
+        Kind::Oversleep => format!("the loop woke {time:.1?} late"),
         Kind::Pause => format!("{time:.1?} passed before {subject}"),
         Kind::Order => format!("another socket was served before {subject}"),
         Kind::Cut => return (None, format!("a write of {subject} arrived in pieces, cut after byte {value}")),

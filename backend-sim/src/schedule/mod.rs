@@ -29,6 +29,8 @@ pub(crate) enum Kind {
     Stall,
     /// How much time passes before a callback.
     Pause,
+    /// How late a loop wakes from its sleep, as on a busy machine.
+    Oversleep,
     /// Which of the sockets that are ready is served next.
     Order,
     /// After how many bytes a write arrives in two parts.

@@ -60,6 +60,8 @@ pub(super) struct Random {
     has_paused: bool,
     /// How many chances for a pause come before the long one, and how long that is.
     slow_callback: Option<(u64, u64)>,
+    /// On a busy machine: the most that one wake-up is late, and what is left of the limit for all of them.
+    lateness: Option<(u64, u64)>,
 }
 
 impl Random {
@@ -77,8 +79,21 @@ impl Random {
         let mut aside = Generator(seed.rotate_left(32) ^ 0x5107);
         let longest = nanos(settings.longest_slow_callback) >> aside.below(5);
         let slow_callback = aside.one_in(8).then(|| (aside.below(length), longest - aside.below(longest / 2)));
-        let slow_callback = slow_callback.filter(|_| settings.longest_slow_callback > settings.longest_pause);
-        Self { generator, settings, strategy, cut_odds, pause_odds, steps: 0, has_paused: false, slow_callback }
+        let lateness =
+            (slow_callback.is_none() && aside.one_in(7)).then(|| (longest / 8, nanos(settings.longest_slow_callback)));
+        let has_long_pauses = settings.longest_slow_callback > settings.longest_pause;
+        let [slow_callback, lateness] = [slow_callback, lateness].map(|it| it.filter(|_| has_long_pauses));
+        Self {
+            generator,
+            settings,
+            strategy,
+            cut_odds,
+            pause_odds,
+            steps: 0,
+            has_paused: false,
+            slow_callback,
+            lateness,
+        }
     }
 
     /// The priority of a new chain. 0 is the highest.
@@ -100,6 +115,12 @@ impl Random {
                 self.slow_callback.iter_mut().for_each(|(before, _)| *before -= 1);
                 let odds = if std::mem::replace(&mut self.has_paused, true) { self.pause_odds } else { 2 };
                 return if generator.one_in(odds) { generator.below(nanos(settings.longest_pause)) } else { 0 };
+            }
+            Kind::Oversleep => {
+                let Some((most, left)) = &mut self.lateness else { return 0 };
+                let time = generator.below(*most).min(*left);
+                *left -= time;
+                return time;
             }
             Kind::Cut => generator.one_in(self.cut_odds),
             Kind::ShortWrite => generator.with(settings.short_writes),
