@@ -1,31 +1,22 @@
-// PBKDF2, as work for the thread pool.
+// Hashes, HMAC, PBKDF2 and random bytes.
 
 const { Buffer } = require('./buffer');
-const { asBytes, isAnyArrayBuffer } = require('./internal/bytes');
+const { bytesOf, digestNamed } = require('./crypto/inputs');
+const random = require('./crypto/random');
 const check = require('./internal/check');
-const { absent, coded, invalidArgType } = require('./internal/errors');
+const { absent, coded } = require('./internal/errors');
+const { defineLazily } = require('./internal/lazy');
 const native = require('./native');
 
 const INT32_MAX = 2 ** 31 - 1;
 
-function bytesOf(value, name) {
-  if (typeof value === 'string') return Buffer.from(value);
-  if (ArrayBuffer.isView(value) || isAnyArrayBuffer(value)) return asBytes(value);
-  throw invalidArgType(name, 'of type string or an instance of ArrayBuffer, Buffer, TypedArray, or DataView', value);
-}
-
 /** @returns {[Uint8Array, Uint8Array, number, number, string]} */
 function checked(password, salt, iterations, keylen, digest) {
-  const name = check
-    .string(digest, 'digest')
-    .toLowerCase()
-    .replace(/^(rsa-)?sha-?(2-)?/, 'sha')
-    .replace('/', '-');
+  const name = digestNamed(digest, 'digest');
   const inputs = [bytesOf(password, 'password'), bytesOf(salt, 'salt')];
   check.integer(iterations, 'iterations', 1, INT32_MAX);
   check.integer(keylen, 'keylen', 0, INT32_MAX);
-  if (!native.digests().includes(name))
-    throw coded(TypeError, 'ERR_CRYPTO_INVALID_DIGEST', `Invalid digest: ${digest}`);
+  if (!name) throw coded(TypeError, 'ERR_CRYPTO_INVALID_DIGEST', `Invalid digest: ${digest}`);
   return [inputs[0], inputs[1], iterations, keylen, name];
 }
 
@@ -44,8 +35,28 @@ function pbkdf2Sync(password, salt, iterations, keylen, digest) {
   return Buffer.from(native.pbkdf2(...checked(password, salt, iterations, keylen, digest), undefined));
 }
 
-const LEFT_OUT = `createCipheriv createDecipheriv createHash createHmac createSign createVerify generateKeyPair
-  generateKeyPairSync getRandomValues hash hkdf hkdfSync randomBytes randomFill randomFillSync randomInt randomUUID scrypt
-  scryptSync timingSafeEqual`;
+/** @type {(first: any, second: any) => boolean} */
+function timingSafeEqual(first, second) {
+  const [left, right] = [bytesOf(check.object(first, 'buf1'), 'buf1'), bytesOf(check.object(second, 'buf2'), 'buf2')];
+  if (left.length === right.length) return left.reduce((found, byte, index) => found | (byte ^ right[index]), 0) === 0;
+  throw coded(RangeError, 'ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH', 'Input buffers must have the same byte length');
+}
 
-module.exports = { pbkdf2, pbkdf2Sync, ...absent('crypto', LEFT_OUT.split(/\s+/)) };
+const LEFT_OUT = `createCipheriv createDecipheriv createPrivateKey createPublicKey createSecretKey createSign createVerify
+  generateKeyPair generateKeyPairSync hkdf hkdfSync KeyObject scrypt scryptSync sign verify`;
+
+module.exports = {
+  ...random,
+  /** @type {() => string[]} */
+  getHashes: () => native.digests(),
+  pbkdf2,
+  pbkdf2Sync,
+  timingSafeEqual,
+  webcrypto: { getRandomValues: random.getRandomValues, randomUUID: random.randomUUID },
+  ...absent('crypto', LEFT_OUT.split(/\s+/)),
+};
+
+// They need the stream classes, which take longer to load than all the rest.
+for (const name of ['Hash', 'Hmac', 'createHash', 'createHmac', 'hash']) {
+  defineLazily(module.exports, { [name]: () => require('./crypto/hash')[name] });
+}

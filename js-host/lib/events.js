@@ -46,7 +46,7 @@ const EventEmitter = function EventEmitter(options) {
 
 function add(emitter, name, listener, atFront) {
   checkListener(listener);
-  followers.listenerAdded?.(listener);
+  followers.listenerAdded?.(listener, emitter, name);
   const state = stateOf(emitter);
   if (state.lists.newListener) emitter.emit('newListener', name, unwrap(listener));
   const others = state.lists[name];
@@ -226,9 +226,9 @@ const HELPERS = [
 ];
 for (const name of HELPERS) EventEmitter[name] = (...args) => require('./events/helpers')[name](...args);
 
-EventEmitter.EventEmitterAsyncResource = function EventEmitterAsyncResource() {
-  throw require('./internal/errors').notSupported('events.EventEmitterAsyncResource');
-};
+require('./internal/lazy').defineLazily(EventEmitter, {
+  EventEmitterAsyncResource: () => require('./events/in_resource'),
+});
 
 Object.defineProperties(EventEmitter, {
   defaultMaxListeners: {

@@ -27,7 +27,7 @@ const fs = {
   ...formsOf(operations, callbackForm),
   ...formsOf(operations, blockingForm, 'Sync'),
   ...absent('fs', ['glob', 'globSync', 'lutimes', 'lutimesSync', 'openAsBlob', 'statfs', 'statfsSync']),
-  ...absent('fs', ['Utf8Stream', 'unwatchFile', 'watch', 'watchFile']),
+  ...absent('fs', ['Utf8Stream']),
   Dirent,
   Stats,
   constants,
@@ -92,6 +92,9 @@ fs.realpathSync.native = blockingForm(paths.operations.realpath);
 
 defineLazily(fs, {
   promises: () => require('./fs/promises'),
+  watch: () => require('./fs/watch').watch,
+  watchFile: () => require('./fs/watch').watchFile,
+  unwatchFile: () => require('./fs/watch').unwatchFile,
   Dir: () => require('./fs/dir').Dir,
   ReadStream: () => require('./fs/streams').ReadStream,
   WriteStream: () => require('./fs/streams').WriteStream,

@@ -325,3 +325,62 @@ export function realDirectory(): Word;
 /** The time in milliseconds since 1970, or undefined if this is not a simulation. */
 export function simulatedDate(): number | undefined;
 export function simulatedRandom(): number;
+
+// Packages
+
+/** The file that a package's name or an `#import` means in a folder. If there is a code, the text is the reason why not. */
+export function findPackage(specifier: string, folder: string, isImport: boolean): [string | undefined, string];
+
+// HTTP
+
+/** The length, the minor version, the method and target or the status and reason, and then names and values in turn. */
+export type Head = [number, number, string, string, string[]];
+/** Undefined if more has to come, and the code of an error if it is no head. */
+export function parseHead(bytes: Uint8Array, isRequest: boolean): Head | string | undefined;
+
+// Hashes and random bytes
+
+/** With a key, it is an HMAC. */
+export function newHash(name: string, key: Uint8Array | undefined): object;
+export function copyHash(hash: object): object;
+export function addToHash(hash: object, bytes: Uint8Array): void;
+export function sumOfHash(hash: object): ArrayBuffer;
+export function randomBytes(length: number, done: Function | undefined): ArrayBuffer;
+
+// Compression
+
+/** It compresses if it has a level, and otherwise expands. */
+export function newCodec(
+  wrapping: string,
+  level: number | undefined,
+  windowBits: number,
+  dictionary: Uint8Array | undefined,
+): object;
+/** Gives how much input it has taken, up to `room` bytes of output, and whether the data has ended. */
+export function runCodec(
+  codec: object,
+  input: Uint8Array,
+  flush: number,
+  room: number,
+  done: Function | undefined,
+): [number, ArrayBuffer, boolean];
+export function crc32(bytes: Uint8Array, start: number): number;
+
+// Watching files
+
+export function watch(
+  path: string | Uint8Array,
+  isRecursive: boolean,
+  onChange: (failure: any, event: string, name?: string | ArrayBuffer) => void,
+): object;
+export function closeWatcher(watcher: object): void;
+export function refWatcher(watcher: object, referenced: boolean): void;
+
+// The stores of `AsyncLocalStorage`
+
+export type Frame = Map<object, unknown> | undefined;
+export function frame(): Frame;
+export function setFrame(frame: Frame): void;
+export function setFrameOfNextJob(frame: Frame): void;
+/** From now on, the hook `promiseEvent` is called. */
+export function followPromises(): void;

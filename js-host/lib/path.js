@@ -122,11 +122,6 @@ const posix = {
   delimiter: ':',
 };
 
-Object.defineProperty(posix, 'win32', {
-  configurable: true,
-  get() {
-    throw notSupported('path.win32');
-  },
-});
+require('./internal/lazy').defineLazily(posix, { win32: () => require('./path/win32') });
 
 module.exports = Object.assign(posix, { posix });

@@ -13,5 +13,7 @@ const performance = {
 
 module.exports = {
   performance,
-  ...absent('perf_hooks', ['PerformanceObserver', 'createHistogram', 'monitorEventLoopDelay']),
+  /** @type {() => object} */
+  createHistogram: () => new (require('./perf_hooks/histogram').Histogram)(),
+  ...absent('perf_hooks', ['PerformanceObserver', 'monitorEventLoopDelay']),
 };

@@ -32,6 +32,8 @@ Object.assign(self, {
   version: `v${NODE_VERSION}`,
   versions: { node: NODE_VERSION, phaseloop: native.version() },
   release: { name: 'phaseloop-js' },
+  features: { inspector: false, ipv6: true, require_module: true, tls: false, typescript: false },
+  allowedNodeEnvironmentFlags: new Set(['--no-warnings', '--unhandled-rejections']),
   chdir,
   cwd,
   exit: lifetime.exit,

@@ -1,8 +1,8 @@
-// The url module, without the legacy API.
+// The url module.
 
 const native = require('./native');
 const check = require('./internal/check');
-const { invalidArgType, missingArgs, notSupported } = require('./internal/errors');
+const { absent, invalidArgType, missingArgs } = require('./internal/errors');
 const { URL } = require('./url/class');
 const { fileURLToPath, fileURLToPathBuffer, pathToFileURL } = require('./url/file');
 const { URLSearchParams, toText } = require('./url/search_params');
@@ -30,7 +30,7 @@ function withUnicodeHost({ href, protocol, username, password, hostname }) {
 /** @type {(url: Url, options?: Partial<Record<'auth' | 'fragment' | 'search' | 'unicode', boolean>>) => string} */
 function format(url, options) {
   const isLegacy = typeof url === 'string' || (typeof url === 'object' && url !== null && !(url instanceof URL));
-  if (isLegacy) throw notSupported('url.format of anything but a URL');
+  if (isLegacy) return require('./url/legacy').format(url);
   if (!(url instanceof URL)) throw invalidArgType('urlObject', 'one of type object or string', url);
   const { auth, fragment, search, unicode } = check.object(options || {}, 'options');
   const copy = new URL(url.href);
@@ -57,19 +57,10 @@ function urlToHttpOptions(url) {
   return options;
 }
 
-/** @type {(name: string) => () => never} */
-const leftOut = (name) =>
-  function () {
-    throw notSupported(`url.${name}`);
-  };
-
 module.exports = {
-  Url: leftOut('Url'),
-  parse: leftOut('parse'),
-  resolve: leftOut('resolve'),
   format,
   URL,
-  URLPattern: leftOut('URLPattern'),
+  URLPattern: absent('url', ['URLPattern']).URLPattern,
   URLSearchParams,
   domainToASCII,
   domainToUnicode,
@@ -78,3 +69,7 @@ module.exports = {
   fileURLToPathBuffer,
   urlToHttpOptions,
 };
+
+for (const name of ['Url', 'parse', 'resolve']) {
+  require('./internal/lazy').defineLazily(module.exports, { [name]: () => require('./url/legacy')[name] });
+}

@@ -8,7 +8,6 @@ const LEFT_OUT = [
   'MIMEParams',
   'MIMEType',
   'convertProcessSignalToExitCode',
-  'getCallSites',
   'getSystemErrorMap',
   'parseEnv',
   'setTraceSigInt',
@@ -61,14 +60,29 @@ function stripVTControlCharacters(text) {
   return require('./util/terminal_text').stripSequences(check.string(text, 'str'));
 }
 
+/** @type {(count?: number) => object[]} */
+function getCallSites(count = 10) {
+  const ofScript = require('./internal/stack')
+    .callSites()
+    .filter((frame) => /^(\/|file:)/.test(frame.getFileName()));
+  return ofScript.slice(0, typeof count === 'number' ? count : 10).map((frame) => ({
+    functionName: frame.getFunctionName() ?? '',
+    scriptName: frame.getFileName(),
+    lineNumber: frame.getLineNumber(),
+    columnNumber: frame.getColumnNumber(),
+  }));
+}
+
 /** @type {(text: string) => string} */
 const toUSVString = (text) => `${text}`.toWellFormed();
 
 /** @type {Record<string, any>} */
 const util = {
+  _extend: (target, source) => Object.assign(target, typeof source === 'object' ? source : {}),
   aborted,
   format,
   formatWithOptions,
+  getCallSites,
   inherits,
   isArray: Array.isArray,
   isDeepStrictEqual,

@@ -1,7 +1,7 @@
 //! A script's function, for the loop to call.
 
 use crate::host::Host;
-use crate::native::{Failure, Js, Tally, ToJs};
+use crate::native::{Failure, Frame, Js, Tally, ToJs};
 use phaseloop::Request;
 use rquickjs::function::IntoArgs;
 use rquickjs::{Ctx, FromJs, Function, Null, Persistent, Value};
@@ -11,12 +11,14 @@ use std::rc::Rc;
 #[derive(Clone)]
 pub(crate) struct Callback {
     function: Persistent<Function<'static>>,
-    /// After the function, which belongs to its engine.
+    frame: Frame,
+    /// After the values above, which belong to its engine.
     host: Rc<Host>,
 }
 
 impl Callback {
     pub(crate) fn call(&self, arguments: impl for<'js> IntoArgs<'js>) {
+        self.host.state.frames.current.replace(self.frame.clone());
         self.host.enter(|ctx| self.function.clone().restore(ctx)?.call(arguments));
     }
 
@@ -40,6 +42,8 @@ impl Callback {
 
 impl<'js> FromJs<'js> for Callback {
     fn from_js(ctx: &Ctx<'js>, value: Value<'js>) -> rquickjs::Result<Self> {
-        Ok(Self { function: Persistent::save(ctx, Function::from_js(ctx, value)?), host: Host::current() })
+        let host = Host::current();
+        let frame = host.state.frames.current.borrow().clone();
+        Ok(Self { function: Persistent::save(ctx, Function::from_js(ctx, value)?), frame, host })
     }
 }

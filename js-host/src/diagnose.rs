@@ -1,17 +1,18 @@
-//! What the host adds to the loop's reports: the script's stack, and an answer to Ctrl-C.
+//! What the host adds to the loop's reports: the script's stack, and an answer to `SIGINT` and `SIGTERM`.
 
 use crate::lock;
 use phaseloop::diagnostics::{Diagnostics, Report};
 use phaseloop::signal::{self, Signal};
-use phaseloop::{Loop, Remote, stop};
+use phaseloop::{Loop, Remote};
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::{Mutex, mpsc};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
-/// A shell's status for a process that `SIGINT` has ended.
-const INTERRUPTED: i32 = 130;
+/// For each signal: whether the script listens for it, and how many more it has heard than [`answer`] has.
+static SIGNALS: Mutex<BTreeMap<String, (bool, i64)>> = Mutex::new(BTreeMap::new());
 
 /// A loop that is silent for this long is inside a blocking call.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -57,24 +58,36 @@ pub(crate) fn list_holders_on_interrupt(script: Remote) -> io::Result<()> {
     script.set_ref(false);
     let (started, outcome) = mpsc::channel();
     thread::Builder::new().name("ctrl-c".into()).spawn(move || {
-        let listen = || match signal::listen([Signal::Int]) {
-            Ok(signals) => {
+        let listen = || {
+            let listening = signal::listen([Signal::Int, Signal::Term]).map(|signals| {
                 signals.set_ref(true);
-                signals.on_signal(|_, _| stop());
-                _ = started.send(Ok(()));
-            }
-            Err(error) => _ = started.send(Err(error)),
+                signals.on_signal(move |_, signal| answer(&script, signal));
+            });
+            _ = started.send(listening);
         };
-        match helper_loop().and_then(|helper| helper.run(listen)) {
-            Ok(exit) if exit.was_stopped() => {
-                match script.holders(PATIENCE) {
-                    Ok(holders) => print(format_args!("\nphaseloop: interrupted. The loop is held by:\n{holders}")),
-                    Err(error) => print(format_args!("\nphaseloop: interrupted, and {error}")),
-                }
-                std::process::exit(INTERRUPTED);
-            }
-            listened => _ = started.send(listened.map(drop)),
-        }
+        _ = started.send(helper_loop().and_then(|helper| helper.run(listen)).map(drop));
     })?;
     outcome.recv().map_err(io::Error::other)?
+}
+
+pub(crate) fn note_listening(signal: String, is_listening: bool) {
+    lock(&SIGNALS).entry(signal).or_default().0 = is_listening;
+}
+
+pub(crate) fn note_heard(signal: Signal) {
+    lock(&SIGNALS).entry(signal.to_string()).or_default().1 += 1;
+}
+
+fn answer(script: &Remote, signal: Signal) {
+    // The script's listener may have run already, and removed itself.
+    let &mut (is_listening, lead) =
+        lock(&SIGNALS).entry(signal.to_string()).and_modify(|it| it.1 -= 1).or_insert((false, -1));
+    match script.holders(PATIENCE) {
+        Ok(holders) => print(format_args!("\nphaseloop: interrupted. The loop is held by:\n{holders}")),
+        Err(error) => print(format_args!("\nphaseloop: interrupted, and {error}")),
+    }
+    if !is_listening && lead < 0 {
+        // As a shell shows it for a process that the signal has ended.
+        std::process::exit(if signal == Signal::Int { 130 } else { 143 });
+    }
 }

@@ -1,6 +1,7 @@
 //! One thread's script engine, as a part of its loop.
 
 use crate::callback::Callback;
+use crate::native::embedded::Embedded;
 use crate::native::{self, Message};
 use crate::{diagnose, engine, modules};
 use phaseloop::diagnostics::Site;
@@ -30,6 +31,7 @@ thread_local! {
 pub(crate) enum Role {
     Main { options: Vec<String>, command: Vec<String> },
     Worker { settings: Message, parent: Port<Message> },
+    Embedded(Embedded),
 }
 
 pub(crate) struct Host {
@@ -84,6 +86,7 @@ impl Host {
                 native::reserve_standard_files();
                 self.hook(ctx, "prepareMain", (options, command))
             }
+            Role::Embedded(embedded) => self.hook(ctx, "prepareEmbedded", (embedded.into_object(ctx)?,)),
             Role::Worker { settings, parent } => {
                 self.hook(ctx, "prepareWorker", (settings, native::Handle::new(parent)))
             }
@@ -147,6 +150,7 @@ impl Engine for Host {
         if has_job {
             self.running_site.get().into_iter().for_each(embed::set_running_site);
             self.jobs_at_site.update(|jobs| jobs + 1);
+            self.state.frames.current.replace(self.state.frames.of_next_job.take());
             self.enter(|ctx| {
                 self.entry.update(|(count, _)| (count, true));
                 engine::run_job(ctx)
@@ -163,6 +167,7 @@ impl Engine for Host {
         let mut unhandled = Vec::from_iter(unhandled);
         unhandled.sort_by_key(|&(_, number)| number);
         let unhandled = Vec::from_iter(unhandled.into_iter().map(|(promise, _)| promise));
+        self.state.frames.current.take();
         self.enter(|ctx| self.hook(ctx, "judgeRejections", (handled_late, unhandled)));
         true
     }

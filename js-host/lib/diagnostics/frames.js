@@ -21,35 +21,49 @@ function describeFile(file) {
 }
 
 /**
- * Without a column, it stands for the whole file.
- * @type {(file: string, line: number, column?: number) => Site}
+ * Without a column, it stands for the whole file. A package's line is shown `behind` the user's that has led to it.
+ * @type {(file: string, line: number, column?: number, behind?: Site) => Site}
  */
-function siteAt(file, line, column) {
+function siteAt(file, line, column, behind) {
   if (!files.has(file)) files.set(file, describeFile(file));
   const { name, lines, sites } = files.get(file);
-  const key = `${line}:${column}`;
+  const key = `${line}:${column}:${behind?.text}`;
   if (!sites.has(key)) {
     const source = column && lines[line - 1];
     const offset = line === 1 && !file.startsWith('file:') ? column - WRAPPER_HEAD.length : column;
     const start = source?.length > WIDEST_SOURCE ? Math.max(0, offset - WIDEST_SOURCE / 2) : 0;
     const excerpt = source ? source.slice(start, start + WIDEST_SOURCE) : undefined;
-    const [handle, text] = native.newSite(name, line, Math.max(offset || 1, 1), excerpt);
+    const [handle, text] = native.newSite(
+      behind ? `${behind.text} through ${name.replace(/.*node_modules\//, '')}` : name,
+      line,
+      Math.max(offset || 1, 1),
+      excerpt,
+    );
     sites.set(key, { handle, text });
   }
   return sites.get(key);
 }
 
 const isOfScript = (frame) => /^(\/|file:)/.test(frame.getFileName() ?? '') && frame.getLineNumber() > 0;
-const siteOf = (frame) => siteAt(frame.getFileName(), frame.getLineNumber(), frame.getColumnNumber());
+const siteOf = (frame, behind) => siteAt(frame.getFileName(), frame.getLineNumber(), frame.getColumnNumber(), behind);
+const isUsers = (frame) => isOfScript(frame) && !frame.getFileName().includes('/node_modules/');
 
 /**
  * The script's innermost line, and the name of the host's function that it has called.
- * @type {() => { site: Site, call: string } | undefined}
+ * `own` is the innermost line outside packages, which is `earlier` if none is on the stack.
+ * @type {(earlier?: Site) => { site: Site, own?: Site, call: string } | undefined}
  */
-function caller() {
+function caller(earlier) {
   const frames = callSites();
   const at = frames.findIndex(isOfScript);
-  return at < 0 ? undefined : { site: siteOf(frames[at]), call: frames[at - 1]?.getFunctionName() || 'callback' };
+  if (at < 0) return undefined;
+  const users = frames.find(isUsers);
+  const own = users ? siteOf(users) : earlier;
+  return {
+    site: users === frames[at] ? own : siteOf(frames[at], own),
+    own,
+    call: frames[at - 1]?.getFunctionName() || 'callback',
+  };
 }
 
 let jitter = 1;

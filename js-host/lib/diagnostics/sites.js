@@ -5,7 +5,7 @@ const thread = require('../internal/thread');
 const native = require('../native');
 const { caller, lookAgainSoon, siteAt } = require('./frames');
 
-/** @typedef {{ site: import('./frames').Site, call: string }} Origin */
+/** @typedef {{ site: import('./frames').Site, own?: import('./frames').Site, call: string }} Origin */
 
 /** The native functions that take no callback, and yet open something, write something or block. */
 const NOTABLE = new Set(
@@ -20,8 +20,8 @@ const { apply } = Reflect;
 const { blockingCall, setRunningSite, withSite } = native;
 const explainer = thread.options.includes('--explain') ? require('./explain') : undefined;
 
-/** @type {WeakMap<Function, Origin['site']>} */
-const listenerSites = new WeakMap();
+/** @type {WeakMap<object, Map<unknown, WeakMap<Function, Origin>>>} By emitter, event and listener. */
+const listenerOrigins = new WeakMap();
 /** @type {Origin} Of the running callback. What the host schedules with no script on the stack comes from there too. */
 let running = { site: siteAt(thread.args[0], 1), call: 'the main script' };
 let isInScriptsCallback = false;
@@ -54,7 +54,7 @@ const noting =
     // A function that has a callback form blocks when it is given none.
     const mayBlock = !hasCallback && args.length > 0 && args.at(-1) === undefined;
     if (!hasCallback && !mayBlock && !NOTABLE.has(name)) return apply(original, undefined, args);
-    const found = caller();
+    const found = caller(running.own);
     const origin = found ?? running;
     if (found || name === 'send') explainer?.announceLate(running, found);
     const followed = args.map((arg) => following(arg, origin, Boolean(found) && DIRECT.has(origin.call)));
@@ -67,7 +67,7 @@ function followJobs(owner, name) {
   const original = owner[name];
   const { [name]: replacement } = {
     [name](...handlers) {
-      const found = caller();
+      const found = caller(running.own);
       if (found) explainer?.announceLate(running, found);
       const isScripts = found && DIRECT.has(found.call);
       return apply(original, this, isScripts ? handlers.map((handler) => following(handler, found, true)) : handlers);
@@ -76,29 +76,49 @@ function followJobs(owner, name) {
   owner[name] = Object.defineProperty(replacement, 'length', { value: original.length });
 }
 
+/** The engine does not look up during these, so it could not be asked where a stall is. */
+function followLongCall(owner, name) {
+  const original = owner[name];
+  const { [name]: replacement } = {
+    [name](...args) {
+      const [found, call] = [caller(running.own), () => apply(original, this, args)];
+      return found ? withSite(found.site.handle, () => blockingCall(name, call)) : call();
+    },
+  };
+  owner[name] = Object.defineProperty(replacement, 'length', { value: original.length });
+}
+
 /** @type {() => void} */
 function followNatives() {
   for (const [name, original] of Object.entries(native)) {
-    if (name !== 'newSite') /** @type {any} */ (native)[name] = noting(name, original);
+    if (name !== 'newSite' && !/[fF]rame/.test(name)) /** @type {any} */ (native)[name] = noting(name, original);
   }
   followers.callback = (callback) => {
-    const found = caller();
+    const found = caller(running.own);
     const isScripts = found && found.call in require('../fs') && !found.call.endsWith('Stream');
     return isScripts ? following(callback, found, true) : callback;
   };
-  followers.listenerAdded = (listener) => {
-    const found = caller();
+  followers.listenerAdded = (listener, emitter, name) => {
+    const found = caller(running.own);
     if (
       found &&
       /^(on|once|addListener|prepend\w+|create(Server|Socket|Connection)|connect|listen)$/.test(found.call)
     ) {
-      listenerSites.set(listener, found.site);
+      const events = listenerOrigins.get(emitter) ?? new Map();
+      events.set(name, (events.get(name) ?? new WeakMap()).set(listener, found));
+      listenerOrigins.set(emitter, events);
     }
   };
   followers.callListener = (listener, emitter, name, args) => {
-    const [site, call] = [listenerSites.get(listener), () => apply(listener, emitter, args)];
-    return site ? runFrom({ site, call: `the '${String(name)}' listener` }, true, call) : call();
+    const [origin, call] = [
+      listenerOrigins.get(emitter)?.get(name)?.get(listener),
+      () => apply(listener, emitter, args),
+    ];
+    return origin ? runFrom({ ...origin, call: `the '${String(name)}' listener` }, true, call) : call();
   };
+  followLongCall(JSON, 'parse');
+  followLongCall(JSON, 'stringify');
+  followLongCall(Array.prototype, 'sort');
   followJobs(Promise.prototype, 'then');
   followJobs(globalThis, 'queueMicrotask');
 }
@@ -108,7 +128,7 @@ const runMain = (main) => runFrom(running, true, main);
 
 /** @type {() => boolean} */
 function blameCaller() {
-  const found = caller();
+  const found = caller(running.own);
   if (found) setRunningSite(found.site.handle);
   else lookAgainSoon();
   return Boolean(found);

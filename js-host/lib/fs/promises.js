@@ -35,7 +35,9 @@ const writer = (name, flag) => (file, data, options) => {
 
 module.exports = {
   ...formsOf({ ...require('./paths').operations, ...directories.operations, ...require('./copy') }, promiseForm),
-  ...absent('fs.promises', ['glob', 'lchmod', 'lutimes', 'statfs', 'watch']),
+  ...absent('fs.promises', ['glob', 'lchmod', 'lutimes', 'statfs']),
+  /** @type {(path: any, options?: any) => AsyncGenerator<object>} */
+  watch: (path, options) => require('./watch').changes(path, options),
   constants: require('./constants').constants,
   /** @type {(prefix: any, options?: any) => Promise<AsyncDisposable & { path: string, remove(): Promise<void> }>} */
   mkdtempDisposable: (prefix, options) =>

@@ -97,4 +97,7 @@ class Dirent extends FileKind {
   }
 }
 
-module.exports = { Dirent, Stats };
+/** @type {() => Stats} */
+const missingStats = () => new Stats(/** @type {any} */ ([NUMBERS.map(() => 0), TIMES.map(() => [0, 0])]));
+
+module.exports = { Dirent, Stats, missingStats };

@@ -3,7 +3,7 @@
 module.exports = {
   /** @type {(callback: Function) => any} */
   callback: (callback) => callback,
-  /** @type {((listener: Function) => void) | undefined} */
+  /** @type {((listener: Function, emitter: object, name: unknown) => void) | undefined} */
   listenerAdded: undefined,
   /** @type {((listener: Function, emitter: any, name: string | symbol, args: unknown[]) => any) | undefined} */
   callListener: undefined,

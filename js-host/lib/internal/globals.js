@@ -1,5 +1,6 @@
 // Installs Node's globals.
 
+const native = require('../native');
 const { defineLazily } = require('./lazy');
 
 require('./stack');
@@ -9,7 +10,8 @@ Object.defineProperty(globalThis, 'process', { value: require('../process'), wri
 const queueJob = globalThis.queueMicrotask;
 globalThis.queueMicrotask = function queueMicrotask(callback) {
   if (typeof callback !== 'function') require('./check').func(callback, 'callback');
-  queueJob(callback);
+  const frame = native.frame();
+  queueJob(frame ? () => require('../async_hooks/frames').runIn(frame, callback) : callback);
 };
 
 /** @type {(load: () => object, ...names: string[]) => Record<string, () => unknown>} */
@@ -20,6 +22,8 @@ defineLazily(globalThis, {
   ...from(() => require('../timers'), 'clearTimeout', 'clearInterval', 'clearImmediate'),
   ...from(() => require('../perf_hooks'), 'performance'),
   ...from(() => require('./clone'), 'structuredClone'),
+  ...from(() => require('../fetch'), 'fetch'),
+  crypto: () => require('../crypto').webcrypto,
 });
 
 const hidden = {
@@ -27,11 +31,29 @@ const hidden = {
   ...from(() => require('../buffer'), 'Buffer'),
   ...from(() => require('../url'), 'URL', 'URLSearchParams'),
   ...from(() => require('./text_coding'), 'TextEncoder', 'TextDecoder'),
+  ...from(() => require('../fetch'), 'Headers', 'Request', 'Response'),
   ...from(() => require('./abort'), 'AbortController', 'AbortSignal'),
   ...from(() => require('./event_target'), 'Event', 'CustomEvent', 'EventTarget'),
   ...from(() => require('../worker_threads/port'), 'MessageChannel', 'MessagePort', 'MessageEvent'),
 };
+// Packages test values against these with `instanceof`.
+for (const name of ['Blob', 'ReadableStream', 'TransformStream', 'WritableStream']) {
+  hidden[name] = () => require('./errors').absent('globalThis', [name])[name];
+}
 defineLazily(globalThis, hidden, false);
+
+// The engine's own forms of these ignore the locale.
+/** @type {any} */ (String.prototype).localeCompare = function localeCompare(...args) {
+  return require('./locale').localeCompare(this, args[0], args[1], args[2]);
+};
+Number.prototype.toLocaleString = function toLocaleString(...args) {
+  return require('./locale').toLocaleString(this, args[0], args[1]);
+};
+for (const name of ['toLocaleString', 'toLocaleDateString', 'toLocaleTimeString']) {
+  Date.prototype[name] = () => {
+    throw require('./errors').notSupported(`A date's ${name}`);
+  };
+}
 
 const engineAtomics = Atomics;
 defineLazily(globalThis, { Atomics: () => require('../worker_threads/atomics').withOurWaiting(engineAtomics) }, false);

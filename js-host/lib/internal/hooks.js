@@ -36,12 +36,19 @@ function prepareWorker([plain, ports], parentPort) {
 }
 
 module.exports = {
+  /** @type {(embedded: any) => () => void} */
+  prepareEmbedded(embedded) {
+    Object.assign(thread, { options: [], args: [embedded.script[0]] });
+    return setUp(() => require('../module/embedded').run(embedded));
+  },
   prepareMain,
   prepareWorker,
   /** @type {(error: unknown, trace?: string) => void} */
   uncaught: (error, trace) => require('../process/exceptions').uncaught(error, 'uncaughtException', trace),
   /** @type {(handledLate: Promise<unknown>[], unhandled: Promise<unknown>[]) => void} */
   judgeRejections: (handledLate, unhandled) => require('../process/rejections').judge(handledLate, unhandled),
+  /** @type {(event: number, promise: Promise<unknown>) => void} */
+  promiseEvent: (event, promise) => require('../async_hooks/frames').onPromiseEvent(event, promise),
   /** @type {() => boolean} */
   printStack: () => require('../diagnostics/frames').printStack(),
   /** @type {() => boolean} */

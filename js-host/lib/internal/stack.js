@@ -73,4 +73,24 @@ function callSites() {
   return Array.isArray(frames) ? frames : [];
 }
 
+/** What V8's frames also answer. The engine keeps no receiver, as V8 does not in strict mode. */
+const FRAME_FACTS = {
+  getEvalOrigin: undefined,
+  getMethodName: null,
+  getThis: undefined,
+  getTypeName: null,
+  isAsync: false,
+  isEval: false,
+  isPromiseAll: false,
+  isToplevel: true,
+};
+
+const framePrototype = Object.getPrototypeOf(callSites()[0]);
+for (const [name, answer] of Object.entries(FRAME_FACTS)) framePrototype[name] = () => answer;
+framePrototype.getScriptNameOrSourceURL = framePrototype.getFileName;
+framePrototype.toString = function () {
+  const place = `${this.getFileName()}:${this.getLineNumber()}:${this.getColumnNumber()}`;
+  return this.getFunctionName() ? `${this.getFunctionName()} (${place})` : place;
+};
+
 module.exports = { WRAPPER_HEAD, callSites, framesOf };

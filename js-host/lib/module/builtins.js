@@ -4,37 +4,74 @@ const { builtin } = require('../internal/registry');
 
 const words = (text) => text.trim().split(/\s+/);
 
-/** @type {string[]} */
-const builtinModules = words(`
-  assert assert/strict buffer child_process console crypto dgram events fs fs/promises module net os path path/posix
-  perf_hooks process stream stream/consumers stream/promises string_decoder timers timers/promises url util util/types
-  worker_threads`);
+const PRESENT = words(`
+  assert assert/strict async_hooks buffer child_process console constants crypto dgram diagnostics_channel dns dns/promises events fs
+  fs/promises http https module net os path path/posix path/win32 perf_hooks process querystring readline
+  readline/promises stream stream/consumers stream/promises string_decoder test timers timers/promises tty url util
+  util/types worker_threads zlib`);
 
-const LEFT_OUT = `
-  async_hooks cluster constants diagnostics_channel dns dns/promises domain http http2 https inspector inspector/promises
-  path/win32 punycode querystring readline readline/promises repl stream/web sys tls trace_events tty v8 vm wasi zlib`;
+/** Packages often import a module that they never call. So these can be imported, and each of their functions throws. */
+const LEFT_OUT = {
+  cluster: 'disconnect fork setupPrimary Worker',
+  domain: 'create createDomain Domain',
+  http2: 'connect createSecureServer createServer Http2ServerRequest Http2ServerResponse',
+  inspector: 'close open Session url',
+  'inspector/promises': 'close open Session url',
+  punycode: 'decode encode toASCII toUnicode',
+  repl: 'REPLServer start',
+  sea: 'getAsset isSea',
+  sqlite: 'DatabaseSync StatementSync',
+  'stream/web': 'CompressionStream DecompressionStream ReadableStream TransformStream WritableStream',
+  'test/reporters': 'dot junit lcov spec tap',
+  tls: 'checkServerIdentity connect createSecureContext createServer Server TLSSocket',
+  trace_events: 'createTracing getEnabledCategories',
+  v8: 'deserialize getHeapSpaceStatistics getHeapStatistics serialize setFlagsFromString writeHeapSnapshot',
+  vm: 'compileFunction createContext isContext runInContext runInNewContext runInThisContext Script',
+  wasi: 'WASI',
+};
+
+/** @type {string[]} Without `node:`, some of the names are those of packages. */
+const builtinModules = [...PRESENT, ...Object.keys(LEFT_OUT)].map((name) =>
+  name.replace(/^(?=sea|sqlite|test)/, 'node:'),
+);
+
+const standIns = {};
+/** @type {string[] | undefined} */
+let allowed;
+
+/** @type {(names: string[]) => void} */
+const allowOnly = (names) => void (allowed = names.map((name) => name.replace(/^node:/, '')));
 
 /** @type {(specifier: string) => boolean} */
-const isBuiltin = (specifier) => builtinModules.includes(String(specifier).replace(/^node:/, ''));
+const isBuiltin = (specifier) =>
+  builtinModules.includes(specifier) || builtinModules.includes(String(specifier).replace(/^node:(?!node:)/, ''));
 
 /**
- * The name of the built-in module that is meant, if one is. Throws if it is one of Node's that this host lacks.
+ * The name of the built-in module that is meant, if one is.
  * @type {(specifier: string) => string | undefined}
  */
 function builtinName(specifier) {
-  const name = specifier.replace(/^node:/, '');
-  if (builtinModules.includes(name)) return name;
-  const isNodes = words(LEFT_OUT).includes(name) || /^node:(sea|sqlite|test|test\/reporters)$/.test(specifier);
-  if (!isNodes && name === specifier) return undefined;
-  const { coded, notSupported } = require('../internal/errors');
-  if (isNodes) throw notSupported(`The module 'node:${name}'`);
-  throw coded(Error, 'ERR_UNKNOWN_BUILTIN_MODULE', `No such built-in module: ${specifier}`);
+  if (isBuiltin(specifier)) return specifier.replace(/^node:/, '');
+  if (!specifier.startsWith('node:')) return undefined;
+  throw require('../internal/errors').coded(
+    Error,
+    'ERR_UNKNOWN_BUILTIN_MODULE',
+    `No such built-in module: ${specifier}`,
+  );
+}
+
+/** @type {(name: string) => any} */
+function exportsOf(name) {
+  if (allowed?.includes(name) === false)
+    throw require('../internal/errors').coded(Error, 'ERR_ACCESS_DENIED', `This program does not offer 'node:${name}'`);
+  if (!(name in LEFT_OUT)) return builtin(name);
+  return (standIns[name] ??= require('../internal/errors').absent(`node:${name}`, words(LEFT_OUT[name])));
 }
 
 /** @type {(specifier: string) => any} */
 function getBuiltinModule(specifier) {
   require('../internal/check').string(specifier, 'id');
-  return isBuiltin(specifier) ? builtin(builtinName(specifier)) : undefined;
+  return isBuiltin(specifier) ? exportsOf(builtinName(specifier)) : undefined;
 }
 
-module.exports = { builtinModules, builtinName, getBuiltinModule, isBuiltin };
+module.exports = { allowOnly, builtinModules, builtinName, exportsOf, getBuiltinModule, isBuiltin };

@@ -2,12 +2,11 @@
 
 const check = require('../internal/check');
 const { coded, invalidArgValue } = require('../internal/errors');
-const { builtin } = require('../internal/registry');
 const { WRAPPER_HEAD } = require('../internal/stack');
 const native = require('../native');
 const path = require('../path');
-const { builtinName } = require('./builtins');
-const { NO_PACKAGES, declaredFormat, findRequired, isPath, readJson, readSource } = require('./files');
+const { builtinName, exportsOf } = require('./builtins');
+const { declaredFormat, findInPackage, findRequired, isPath, readJson, readSource } = require('./files');
 
 /** @type {Record<string, Module>} */
 const cache = Object.create(null);
@@ -51,10 +50,9 @@ function resolve(specifier, from) {
   if (check.string(specifier, 'id') === '') throw invalidArgValue('id', specifier, 'must be a non-empty string');
   if (builtinName(specifier)) return specifier;
   const target = () => path.resolve(path.dirname(from ?? '/'), specifier) + (specifier.endsWith('/') ? '/' : '');
-  const file = isPath(specifier) ? findRequired(target()) : undefined;
+  const file = isPath(specifier) ? findRequired(target()) : findInPackage(specifier, from, false);
   if (file) return file;
   const lines = [`Cannot find module '${specifier}'`];
-  if (!isPath(specifier)) lines.push(NO_PACKAGES);
   if (from) lines.push('Require stack:', `- ${from}`);
   throw coded(Error, 'MODULE_NOT_FOUND', lines.join('\n'), { requireStack: from ? [from] : [] });
 }
@@ -73,17 +71,36 @@ class Module {
     Object.defineProperty(this, 'parent', { value: parent, writable: true });
   }
 
+  /** @type {string[]} The folders in which its packages are looked for. */
+  get paths() {
+    const folders = this.path.split('/').map((_, index, names) => names.slice(0, index + 1).join('/'));
+    return folders
+      .filter((it) => !it.endsWith('/node_modules'))
+      .map((it) => `${it}/node_modules`)
+      .reverse();
+  }
+
   /** @type {(specifier: string) => any} */
   require(specifier) {
     const file = resolve(specifier, this.filename);
-    return isPath(specifier) ? load(file, this) : builtin(builtinName(file));
+    return isPath(file) ? load(file, this) : exportsOf(builtinName(file));
   }
 }
 
 /** @type {(module: Module) => Function} */
 function requireFor(module) {
   const require = (specifier) => module.require(specifier);
-  return Object.assign(require, { cache, main, resolve: (specifier) => resolve(specifier, module.filename) });
+  const resolveHere = (specifier, options) => {
+    for (const folder of options?.paths ?? []) {
+      try {
+        return resolve(specifier, path.resolve(folder, 'index.js'));
+      } catch (error) {
+        if (error.code !== 'MODULE_NOT_FOUND' || folder === options.paths.at(-1)) throw error;
+      }
+    }
+    return resolve(specifier, module.filename);
+  };
+  return Object.assign(require, { cache, main, resolve: resolveHere });
 }
 
 /** @type {(module: Module, body: Function) => void} */
@@ -111,10 +128,11 @@ function load(file, parent) {
   return child.exports;
 }
 
-/** @type {(file: string, body: Function) => void} */
+/** @type {(file: string, body: Function) => any} Gives its exports. */
 function runMain(file, body) {
   main = cache[file] = new Module(file, null);
   run(main, body);
+  return main.exports;
 }
 
 /** @type {(filename: any) => Function} */

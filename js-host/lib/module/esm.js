@@ -1,13 +1,12 @@
 // ES modules. The engine links and runs them, and asks here what each specifier means.
 
 const { coded, notSupported } = require('../internal/errors');
-const { builtin } = require('../internal/registry');
 const native = require('../native');
 const path = require('../path');
 const { URL, fileURLToPath, pathToFileURL } = require('../url');
-const { builtinName } = require('./builtins');
+const { builtinName, exportsOf: builtinExports } = require('./builtins');
 const commonjs = require('./commonjs');
-const { NO_PACKAGES, isPath, kindOf, readSource, realPath } = require('./files');
+const { findInPackage, isPath, kindOf, readSource, realPath } = require('./files');
 
 /** The modules that are loaded but have not run to their end. The engine cannot link to one from inside it. */
 const unfinished = new Set();
@@ -29,11 +28,10 @@ function locate(specifier, base) {
   if (name) return `node:${name}`;
   if (isPath(specifier)) return new URL(specifier, urlOf(base)).href;
   if (URL.canParse(specifier)) return new URL(specifier).href;
-  throw coded(
-    Error,
-    'ERR_MODULE_NOT_FOUND',
-    `Cannot find package '${specifier}' imported from ${base}\n${NO_PACKAGES}`,
-  );
+  const from = fileURLToPath(urlOf(base));
+  const file = findInPackage(specifier, from, true);
+  if (file) return pathToFileURL(file).href;
+  throw coded(Error, 'ERR_MODULE_NOT_FOUND', `Cannot find package '${specifier}' imported from ${from}`);
 }
 
 /** @type {(url: string, isJson: boolean, type?: string) => void} */
@@ -113,13 +111,23 @@ function facade(names, exportsOf) {
 
 /**
  * The names that CommonJS source seems to export. It cannot be run to find out, since that would be out of turn.
- * @type {(source: string) => string[]}
+ * @type {(source: string, file: string, seen?: Set<string>) => string[]}
  */
-function apparentExports(source) {
+function apparentExports(source, file, seen = new Set([file])) {
   const assigned = source.matchAll(/\bexports(?:\.|\[['"]|,\s*['"])([\w$]+)/g);
   const literal = /\bmodule\.exports\s*=\s*(\{[^]*)/.exec(source)?.[1] ?? '';
   const listed = literal.matchAll(/[{,]\s*(?:async\s+)?\*?['"]?([A-Za-z_$][\w$]*)['"]?\s*(?=[:,}(])/g);
-  return [...assigned, ...listed].map(([, name]) => name);
+  const passedOn = source.matchAll(/(?:\bmodule\.exports\s*=|__export(?:Star)?\(|\.\.\.)\s*require\(['"]([^'"]+)/g);
+  const inherited = [...passedOn].flatMap(([, specifier]) => {
+    try {
+      const other = commonjs.resolve(specifier, file);
+      return seen.has(other) ? [] : apparentExports(readSource(other), other, seen.add(other));
+    } catch {
+      // The line may never run. If it does, it will say what is wrong.
+      return [];
+    }
+  });
+  return [...assigned, ...listed].map(([, name]) => name).concat(inherited);
 }
 
 /**
@@ -128,12 +136,12 @@ function apparentExports(source) {
  */
 function loadImport(url) {
   if (url.startsWith('node:')) {
-    const exports = builtin(builtinName(url));
+    const exports = builtinExports(builtinName(url));
     return facade(Object.keys(exports), () => exports);
   }
   const filename = fileURLToPath(url);
   const { format, source = '' } = commonjs.examine(filename);
-  if (format !== 'module') return facade(apparentExports(source), () => commonjs.load(filename));
+  if (format !== 'module') return facade(apparentExports(source, filename), () => commonjs.load(filename));
   unfinished.add(url);
   required?.add(url);
   const resolve = (specifier) => locate(`${specifier}`, url);
@@ -164,6 +172,14 @@ function runMain(file) {
   return evaluate(file)[0];
 }
 
+/** @type {(file: string, source?: string) => Promise<any>} Runs the main module, whose source may be given. */
+async function namespaceOfMain(file, source) {
+  entry = urlOf(file);
+  const [ended, namespace] = source === undefined ? evaluate(file) : native.evaluateModule(file, source);
+  await ended;
+  return source === undefined ? namespace.namespace : namespace;
+}
+
 /**
  * The namespace of a module, for `require`.
  * @type {(file: string) => any}
@@ -185,4 +201,4 @@ function requireModule(file) {
   throw coded(Error, 'ERR_REQUIRE_ASYNC_MODULE', message);
 }
 
-module.exports = { loadImport, requireModule, resolveImport, runMain };
+module.exports = { loadImport, namespaceOfMain, requireModule, resolveImport, runMain };

@@ -3,8 +3,6 @@
 const native = require('../native');
 const path = require('../path');
 
-const NO_PACKAGES = 'phaseloop-js does not look for npm packages: use a relative path';
-
 /** @type {Map<string, string | undefined>} The `type` of the package that each directory is in. */
 const packageTypes = new Map();
 
@@ -63,7 +61,10 @@ function manifestIn(dir) {
 function packageType(dir) {
   if (!packageTypes.has(dir)) {
     const manifest = manifestIn(dir);
-    packageTypes.set(dir, manifest || dir === '/' ? manifest?.type : packageType(path.dirname(dir)));
+    packageTypes.set(
+      dir,
+      manifest || dir === '/' || dir.endsWith('/node_modules') ? manifest?.type : packageType(path.dirname(dir)),
+    );
   }
   return packageTypes.get(dir);
 }
@@ -99,4 +100,16 @@ function findRequired(target) {
   return found && realPath(found);
 }
 
-module.exports = { NO_PACKAGES, declaredFormat, findRequired, isPath, kindOf, readJson, readSource, realPath };
+/**
+ * The file that a package's name, or an `#import` of one, means to the module `from`. Undefined if there is none.
+ * @type {(specifier: string, from: string, isImport: boolean) => string | undefined}
+ */
+function findInPackage(specifier, from, isImport) {
+  const [code, text] = native.findPackage(specifier, path.dirname(from), isImport);
+  if (!code) return text;
+  if (code === 'MODULE_NOT_FOUND') return undefined;
+  const Kind = /IMPORT|SPECIFIER/.test(code) ? TypeError : Error;
+  throw require('../internal/errors').coded(Kind, code, `${text}, imported from ${from}`);
+}
+
+module.exports = { declaredFormat, findInPackage, findRequired, isPath, kindOf, readJson, readSource, realPath };

@@ -11,10 +11,13 @@ const HANDLER_THREW = 7;
 const self = require('../process');
 /** @type {((error: unknown) => void) | null} */
 let capture = null;
+/** @type {((error: unknown) => void) | undefined} */
+let embedder;
 
 /** @type {(error: unknown, trace?: string) => void} */
 function report(error, trace) {
-  if (thread.isMainThread) require('./report').printFatal(error, trace);
+  if (embedder) embedder(error);
+  else if (thread.isMainThread) require('./report').printFatal(error, trace);
   else thread.parent.reportError(error);
 }
 
@@ -63,4 +66,7 @@ function setCapture(callback) {
 /** @type {() => boolean} */
 const hasCapture = () => capture !== null;
 
-module.exports = { hasCapture, setCapture, uncaught };
+/** @type {(listener: (error: unknown) => void) => void} An error that ends the script goes there, and is not printed. */
+const reportTo = (listener) => void (embedder = listener);
+
+module.exports = { hasCapture, reportTo, setCapture, uncaught };

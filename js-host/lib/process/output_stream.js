@@ -6,11 +6,12 @@ const { Writable } = require('../stream/writable');
 const { revive } = require('../stream/lifecycle');
 const { takesColors } = require('../util/style_text');
 
-const CSI = '\x1b[';
-
 /** What only a terminal has. */
 function terminalMethods(stream, fd) {
-  const move = (steps, back, forth) => (steps ? `${CSI}${Math.abs(steps)}${steps < 0 ? back : forth}` : '');
+  const moves = Object.entries(require('../readline/cursor')).map(([name, move]) => [
+    name,
+    move.bind(undefined, stream),
+  ]);
   const getColorDepth = () => (takesColors({ isTTY: true }) ? 8 : 1);
   return {
     isTTY: true,
@@ -23,14 +24,7 @@ function terminalMethods(stream, fd) {
     getWindowSize: () => native.terminalSize(fd),
     getColorDepth,
     hasColors: (count = 16) => count <= 2 ** getColorDepth(),
-    clearLine: (direction, done) => stream.write(`${CSI}${direction < 0 ? 1 : direction > 0 ? 0 : 2}K`, done),
-    clearScreenDown: (done) => stream.write(`${CSI}0J`, done),
-    moveCursor: (dx, dy, done) => stream.write(move(dx, 'D', 'C') + move(dy, 'A', 'B'), done),
-    cursorTo: (x, y, done = y) =>
-      stream.write(
-        CSI + (typeof y === 'number' ? `${y + 1};${x + 1}H` : `${x + 1}G`),
-        typeof done === 'function' ? done : undefined,
-      ),
+    ...Object.fromEntries(moves),
   };
 }
 

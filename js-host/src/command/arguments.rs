@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 /// Runs a Node.js script on phaseloop's event loop.
-#[derive(Parser)]
+#[derive(Clone, Parser)]
 #[command(version, after_help = "PHASELOOP_BACKEND chooses the backend: epoll, iouring or kqueue.")]
 pub(crate) struct Arguments {
     /// What to do about a rejected promise that has no handler
@@ -20,7 +20,7 @@ pub(crate) struct Arguments {
     #[arg(long)]
     no_warnings: bool,
 
-    /// Name the line that blocks or starves the loop for this long [default: 100ms], and on Ctrl-C what holds it
+    /// Name the line that blocks or starves the loop for this long [default: 100ms], and on Ctrl-C or SIGTERM what holds it
     #[arg(long, value_name = "TIME", require_equals = true, num_args = 0..=1, default_missing_value = "100ms")]
     #[arg(value_parser = diagnostics::parse_duration)]
     pub(crate) diagnose: Option<Duration>,
@@ -33,10 +33,14 @@ pub(crate) struct Arguments {
     #[arg(long)]
     explain: bool,
 
-    /// Simulate the script under N seeds, and show each distinct output. The status is 1 if there are several
+    /// Simulate the script under N seeds, and show each distinct output. The status is 1 if a run fails or the outputs differ
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..), group = "simulation")]
     #[arg(conflicts_with_all = ["seed", "trace", "explain", "diagnose"])]
     pub(crate) explore: Option<u64>,
+
+    /// Judge a simulated run by its exit status alone, and let some callbacks be slow
+    #[arg(long, requires = "simulation")]
+    pub(crate) ignore_output: bool,
 
     /// Simulate the script once, as --explore did under this seed
     #[arg(long, value_name = "S", group = "simulation")]
@@ -49,6 +53,10 @@ pub(crate) struct Arguments {
     /// The steps after which a simulated run counts as endless [default: 1000000]
     #[arg(long, value_name = "STEPS", requires = "simulation")]
     budget: Option<u64>,
+
+    /// Finding the script's lines is slow, so an exploration does it only to explain a failure.
+    #[arg(skip)]
+    pub(crate) names_lines: bool,
 
     /// A CommonJS script or an ES module, and its arguments
     #[arg(required = true, trailing_var_arg = true, value_names = ["SCRIPT", "ARGS"], num_args = 1..)]
@@ -79,9 +87,14 @@ impl Arguments {
         mode.into_iter().chain(flags.into_iter().filter(|&(is_set, _)| is_set).map(|(_, flag)| flag.into())).collect()
     }
 
+    pub(crate) fn ignoring_output(&self, ignore_output: bool) -> Self {
+        Self { ignore_output, ..self.clone() }
+    }
+
     pub(crate) fn simulation(&self) -> Settings {
-        // A long pause gives nearly any script with two timers another output, and each output is reported.
-        let settings = Settings::new().longest_pause(Duration::from_millis(2));
+        // A long pause gives nearly any script with two timers another output.
+        let short_pauses = Settings::new().longest_pause(Duration::from_millis(2));
+        let settings = if self.ignore_output { Settings::new() } else { short_pauses };
         let settings = self.longest_delay.into_iter().fold(settings, Settings::longest_delay);
         self.budget.into_iter().fold(settings, Settings::budget)
     }
@@ -89,6 +102,7 @@ impl Arguments {
     pub(crate) fn diagnostics(&self) -> Diagnostics {
         let diagnostics = Diagnostics::new().without_stacks().on_report(diagnose::on_report);
         let diagnostics = self.diagnose.into_iter().fold(diagnostics, |all, time| all.threshold(time).ages());
+        let diagnostics = if self.names_lines { diagnostics.ages() } else { diagnostics };
         self.trace.iter().fold(diagnostics, Diagnostics::trace)
     }
 }

@@ -51,6 +51,29 @@ pub(crate) fn on_interrupt(context: &Context) {
     unsafe { qjs::JS_SetInterruptHandler(context.get_runtime_ptr(), Some(handler), ptr::null_mut()) };
 }
 
+/// Has the engine call the hook `promiseEvent` from now on.
+pub(crate) fn follow_promises(ctx: &Ctx<'_>) {
+    unsafe extern "C" fn hook(
+        context: *mut qjs::JSContext,
+        event: qjs::JSPromiseHookType,
+        promise: qjs::JSValue,
+        _: qjs::JSValue,
+        _: *mut c_void,
+    ) {
+        // SAFETY: the engine passes the context in which this thread is running a script, and lends a value of that.
+        let (ctx, promise) = unsafe {
+            let ctx = Ctx::from_raw(ptr::NonNull::new_unchecked(context));
+            (ctx.clone(), Value::from_raw(ctx, qjs::JS_DupValue(context, promise)))
+        };
+        // It fails only if the stack has run out or the script is being stopped, and the engine will meet either again.
+        if crate::host::Host::current().hook::<()>(&ctx, "promiseEvent", (event, promise)).is_err() {
+            ctx.catch();
+        }
+    }
+    // SAFETY: the runtime is live, and the hook needs no data.
+    unsafe { qjs::JS_SetPromiseHook(qjs::JS_GetRuntime(ctx.as_raw().as_ptr()), Some(hook), ptr::null_mut()) };
+}
+
 /// Throws what no `catch` or `finally` sees.
 pub(crate) fn interrupt(ctx: &Ctx<'_>) -> Error {
     Exception::throw_internal(ctx, "the script has been stopped");
@@ -106,8 +129,9 @@ pub(crate) fn from_utf16<'js>(ctx: &Ctx<'js>, units: &[u16]) -> Result<Value<'js
     unsafe { returned(ctx, qjs::JS_NewStringUTF16(ctx.as_raw().as_ptr(), units.as_ptr(), units.len() as _)) }
 }
 
-/// What the engine has allocated, and how much of that is in buffers.
+/// What the engine holds once it has collected its cycles, and how much of that is in buffers.
 pub(crate) fn heap_bytes(ctx: Ctx<'_>) -> Vec<f64> {
+    ctx.run_gc();
     // SAFETY: the runtime is live, and the report is plain numbers, which it fills in.
     let usage = unsafe {
         let mut usage: qjs::JSMemoryUsage = std::mem::zeroed();

@@ -3,13 +3,18 @@
 mod atomics;
 mod broadcast;
 mod child;
+mod compression;
 mod convert;
 mod crypto;
 mod datagram;
+pub(crate) mod embedded;
 mod environment;
 mod failure;
 mod files;
+mod frames;
 mod handle;
+mod http;
+mod packages;
 mod ports;
 mod process;
 mod scheduling;
@@ -22,10 +27,12 @@ mod tally;
 mod text;
 mod url;
 mod values;
+mod watching;
 
 pub(crate) use convert::{Js, OrThrow, Text, ToJs};
 pub(crate) use failure::Failure;
 pub(crate) use files::reserve_standard_files;
+pub(crate) use frames::Frame;
 pub(crate) use handle::Handle;
 pub(crate) use ports::{Message, forget_threads};
 pub(crate) use simulation::REFUSED;
@@ -41,6 +48,8 @@ use std::rc::Rc;
 pub(crate) struct State {
     files: files::Table,
     counts: Rc<tally::Counts>,
+    resolvers: std::cell::OnceCell<packages::Resolvers>,
+    pub(crate) frames: frames::Frames,
 }
 
 pub(crate) fn exports<'js>(ctx: &Ctx<'js>) -> Result<Object<'js>> {
@@ -49,12 +58,16 @@ pub(crate) fn exports<'js>(ctx: &Ctx<'js>) -> Result<Object<'js>> {
         atomics::install,
         broadcast::install,
         child::install,
+        compression::install,
         crypto::install,
         datagram::install,
         environment::install,
         failure::install,
         files::install,
+        frames::install,
+        http::install,
         modules::install,
+        packages::install,
         ports::install,
         process::install,
         scheduling::install,
@@ -67,6 +80,7 @@ pub(crate) fn exports<'js>(ctx: &Ctx<'js>) -> Result<Object<'js>> {
         text::install,
         url::install,
         values::install,
+        watching::install,
     ];
     parts.into_iter().try_for_each(|install| install(&exports)).map(|()| exports.0)
 }

@@ -3,7 +3,7 @@
 use super::convert::{OrThrow, Word, or_throw};
 use super::{Exports, Handle, simulation};
 use crate::callback::Callback;
-use crate::engine;
+use crate::{diagnose, engine};
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::signal as system_signal;
 use nix::sys::stat::{Mode, mode_t, umask};
@@ -29,10 +29,21 @@ pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
         Vec::from_iter(system_signal::Signal::iterator().map(|signal| List((signal.as_str(), signal as i32))))
     })?;
     exports.add("listenFor", |name: String, heard: Callback| {
-        let signals = or_throw(|| signal::listen([name.parse()?])).0;
-        OrThrow(signals.inspect(|signals| signals.on_signal(move |_, _| heard.call(()))).map(Handle::new))
+        or_throw(|| {
+            let signals = signal::listen([name.parse()?])?;
+            signals.on_signal(move |_, signal| {
+                diagnose::note_heard(signal);
+                heard.call(());
+            });
+            diagnose::note_listening(name.clone(), true);
+            Ok(Handle::new((signals, name)))
+        })
     })?;
-    exports.add("stopListeningFor", |signals: Handle<Signals>| signals.close())?;
+    exports.add("stopListeningFor", |listener: Handle<(Signals, String)>| {
+        let (signals, name) = &*listener;
+        signals.close();
+        diagnose::note_listening(name.clone(), false);
+    })?;
     exports.add("kill", kill)?;
 
     exports.add("version", || env!("CARGO_PKG_VERSION"))?;

@@ -45,10 +45,11 @@ fn a_fatal_error_names_its_file_and_line() {
         ("a.js", "(function f() { f(); })();", "RangeError"),
         ("a.js", "setTimeout(async () => { await 1; throw new URIError('late'); });", "URIError: late"),
         ("a.js", "require('fs').stat('/missing', (error) => { throw error; });", "ENOENT"),
-        ("a.js", "require('http');", "'node:http' is not supported"),
-        ("a.mjs", "import 'node:async_hooks';", "'node:async_hooks' is not supported"),
-        ("a.js", "require('express');", "npm packages"),
-        ("a.mjs", "import express from 'express';", "npm packages"),
+        ("a.js", "require('https').get();", "node:https.get is not supported"),
+        ("a.mjs", "import { Script } from 'node:vm'; new Script();", "node:vm.Script is not supported"),
+        ("a.js", "'a'.localeCompare('b', 'sv');", "localeCompare with a locale or options is not supported"),
+        ("a.js", "require('express');", "Cannot find module 'express'"),
+        ("a.mjs", "import express from 'express';", "Cannot find package 'express'"),
         ("a.mjs", "import './missing.js';", "ERR_MODULE_NOT_FOUND"),
         ("a.mjs", "import { nothing } from 'fs';", "'nothing'"),
     ];
@@ -208,4 +209,28 @@ fn input_is_read_only_while_it_is_wanted(backend: &str) {
         });
         assert_eq!(ran.stdout, "héllo", "{source}");
     }
+}
+
+#[test]
+fn a_test_file_runs_in_order_and_fails_if_one_of_its_tests_does() {
+    let source = "const { describe, it, test, before, afterEach } = require('node:test');
+        describe('cart', () => {
+          before(() => console.log('before'));
+          afterEach(() => console.log('after each'));
+          it('waits', (_, done) => setTimeout(done, 2));
+          it.skip('is left out', () => console.log('never'));
+        });
+        test('mocks', async (t) => {
+          t.mock.method(Math, 'max', () => 7);
+          await t.test('inner', () => t.assert.deepEqual([Math.max(1), Math.max.mock.callCount()], [7, 1]));
+        });
+        test('throws later', () => new Promise(() => setTimeout(() => { throw new RangeError('late'); })));
+        test('hangs', () => new Promise(() => {}));
+        test('still runs', () => require('assert').equal(Math.max(1), 1));";
+    let ran = run_source(&[], "main.js", source);
+    let lines = ran.stdout.lines().map(|line| line.split(" (").next().unwrap().trim());
+    let lines = Vec::from_iter(lines.filter(|line| !line.starts_with("at ") && !line.contains("Error: ")));
+    let expected = "▶ cart|before|after each|✔ waits|﹣ is left out|✔ cart|▶ mocks|✔ inner|✔ mocks|✖ throws later|✖ hangs|\
+        ✔ still runs|ℹ tests 7|ℹ suites 1|ℹ pass 4|ℹ fail 2|ℹ cancelled 0|ℹ skipped 1|ℹ todo 0";
+    assert_eq!((&*lines.join("|"), ran.status), (expected, 1));
 }

@@ -1,7 +1,7 @@
 //! `--diagnose`, `--trace` and `--explain`.
 
 use crate::rig::{ANY_BACKEND, Ran, converse, host, on_each_backend, run, run_source, save};
-use nix::sys::signal::{SIGINT, kill};
+use nix::sys::signal::{SIGINT, SIGTERM, kill};
 use nix::unistd::Pid;
 use serde_json::Value;
 use std::io::Read;
@@ -183,4 +183,39 @@ timer
     let explained = run(host().current_dir(&dir).args(["--explain", "a.js"])).stderr;
     // The first turn does not wait for the file call.
     assert_eq!(explained.replace("turn 2", "turn 1"), expected);
+}
+
+#[test]
+fn a_signal_lists_the_holders_and_ends_only_a_script_that_does_not_handle_it() {
+    let source = "const timer = setInterval(() => {}, 9e6);
+        process.once('SIGINT', () => setTimeout(() => console.error('flushed'), 50));
+        console.error('ready');";
+    let (dir, _) = save("a.js", source);
+    let ran = converse(host().current_dir(&dir).args(["--diagnose=1000s", "a.js"]), |child| {
+        for (cue, signal) in [("ready", SIGINT), ("flushed", SIGTERM)] {
+            assert!(read_until(child, cue).ends_with(cue));
+            kill(Pid::from_raw(child.id() as i32), signal).unwrap();
+        }
+    });
+    assert!(ran.status == 143 && ran.stderr.contains("interrupted"), "{ran:?}");
+}
+
+#[test]
+fn a_function_that_is_two_listeners_is_shown_at_each_of_its_lines() {
+    let source = "const show = () => console.log('event');
+        require('fs').createReadStream(__filename).resume().on('close', show);
+        process.on('exit', show);";
+    let ran = run_source(&["--explain"], "a.js", source);
+    let place_of = |event: &str| ran.stderr.lines().find(|line| line.contains(event)).unwrap();
+    assert!(place_of("'close'").contains("a.js:2") && place_of("'exit'").contains("a.js:3"), "{ran:?}");
+}
+
+#[test]
+fn a_long_call_of_the_engine_after_an_await_is_named() {
+    let source = "(async () => {
+        await require('timers/promises').setTimeout(1);
+        JSON.parse('0', () => { for (;;); });
+    })();";
+    let seen = diagnosed_until(source, "a.js:3");
+    assert!(seen.contains("BLOCKED") && seen.ends_with("a.js:3"), "{seen}");
 }

@@ -1,4 +1,4 @@
-//! `phaseloop-js`, run as a program.
+//! `phaseloop-js`, as a program and as a library.
 
 mod command_line;
 mod descriptors;
@@ -6,6 +6,7 @@ mod diagnostics;
 mod differential;
 #[cfg(target_os = "linux")]
 mod faults;
+mod library;
 mod program;
 mod recorded;
 mod rig;

@@ -97,6 +97,52 @@ fn a_script_that_never_ends_or_cannot_be_simulated_proves_nothing() {
     }
 }
 
+#[test]
+fn a_run_that_fails_is_never_a_pass() {
+    let ran = explore("require('net').connect(5432, '127.0.0.1');");
+    assert_eq!(verdict(&ran), ("1 distinct output in 300 runs", 1));
+    assert!(
+        ran.stdout.contains("300 of 300 runs failed") && ran.stdout.contains("the network is simulated"),
+        "{ran:?}"
+    );
+}
+
+#[test]
+fn output_can_be_ignored_and_the_report_stays_short() {
+    let source = "require('fs').stat('.', () => console.log(performance.now(), require('crypto').randomUUID()));";
+    let ran = explore(source);
+    assert_eq!(verdict(&ran), ("300 distinct outputs in 300 runs", 1));
+    assert!(ran.stdout.lines().count() < 64, "{ran:?}");
+    let ignoring = |source| run_source(&["--explore", "300", "--ignore-output"], "main.js", source);
+    assert_eq!(verdict(&ignoring(source)), ("1 distinct outcome in 300 runs", 0));
+    let missed_deadline = "const deadline = setTimeout(() => process.exit(3), 50);
+        setImmediate(() => setImmediate(() => setImmediate(clearTimeout, deadline)));";
+    assert_eq!(verdict(&ignoring(missed_deadline)), ("2 distinct outcomes in 300 runs", 1));
+    let ran = explore(missed_deadline);
+    let seed = ran.stdout.split_once("such as --ignore-output --seed ").unwrap().1.split(';').next().unwrap();
+    assert_eq!(
+        (ran.status, run_source(&["--ignore-output", "--seed", seed], "main.js", missed_deadline).status),
+        (1, 3)
+    );
+}
+
+#[test]
+fn failures_are_grouped_by_their_line_and_explained_with_the_users_line_beside_a_packages() {
+    let (dir, script) = save(
+        "main.js",
+        "const fs = require('fs'), file = fs.mkdtempSync(`${__dirname}/run-`) + '/file';
+         require('saver')(file);
+         setTimeout(() => fs.statSync(file), 10);",
+    );
+    fs::create_dir(dir.path().join("node_modules")).unwrap();
+    let saver = "const fs = require('fs');\nmodule.exports = (file) => fs.writeFile(file, '', () => {});";
+    fs::write(dir.path().join("node_modules/saver.js"), saver).unwrap();
+    let ran = run(host().args(["--explore", "100"]).arg(script));
+    assert_eq!(verdict(&ran), ("2 distinct outputs in 100 runs", 1));
+    let reasons = ran.stdout.split_once("takes only this:").unwrap().1;
+    assert!(reasons.contains("main.js:2 through saver.js:2") && reasons.contains("main.js:3"), "{reasons}");
+}
+
 /// `PHASELOOP_SEEDS` makes it more thorough.
 #[test]
 fn the_corpus_has_no_output_but_nodes() {
@@ -105,10 +151,12 @@ fn the_corpus_has_no_output_but_nodes() {
         let name = script.file_stem().unwrap().to_str().unwrap();
         let ran = run(host().args(["--explore", &seeds]).arg(&script));
         let under = |seed: u32| difference(ANY_BACKEND, &["--seed", &seed.to_string()], &script);
+        let is_meant_to_fail = !fs::read_to_string(script.with_extension("out")).unwrap().ends_with("exit 0\n");
         match ran.status {
             1 if LEANING.contains(&name) => (0..20).all(|seed| under(seed).is_some()).then(|| format!("{name}: never")),
             2 if NOT_SIMULATED.contains(&name) => None,
-            0 if !LEANING.contains(&name) => under(0),
+            0 if !LEANING.contains(&name) && !is_meant_to_fail => under(0),
+            1 if is_meant_to_fail && verdict(&ran).0.starts_with("1 distinct") => under(0),
             _ => Some(format!("{name}: {}", ran.stdout)),
         }
     }));

@@ -1,0 +1,3 @@
+// `dns`, with promises.
+
+module.exports = require('../dns').promises;
