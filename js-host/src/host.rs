@@ -2,8 +2,8 @@
 
 use crate::callback::Callback;
 use crate::native::embedded::Embedded;
-use crate::native::{self, Message};
-use crate::{diagnose, engine, modules};
+use crate::native::{self, Message, modules};
+use crate::{diagnose, engine};
 use phaseloop::diagnostics::Site;
 use phaseloop::worker::Port;
 use phaseloop::{Engine, embed};
@@ -183,12 +183,12 @@ fn new_context(stack_size: usize) -> rquickjs::Result<Context> {
     })));
     let context = Context::full(&runtime)?;
     engine::share_memory(&context);
-    engine::on_interrupt(&context);
+    engine::on_interrupt(&context, look_up);
     Ok(context)
 }
 
 /// The engine calls this now and then while a script runs. Returns whether to end the script.
-pub(crate) fn look_up(ctx: &Ctx<'_>) -> bool {
+fn look_up(ctx: &Ctx<'_>) -> bool {
     if embed::wants_sites() {
         // The engine also looks up between two frames, and near the end of the stack. It will do so again.
         let host = Host::current();

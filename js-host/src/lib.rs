@@ -9,7 +9,6 @@ mod diagnose;
 mod engine;
 mod host;
 mod limits;
-mod modules;
 mod native;
 mod runtime;
 

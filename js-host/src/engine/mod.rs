@@ -10,7 +10,11 @@ pub(crate) use shared_memory::share_memory;
 
 use rquickjs::{Context, Ctx, Error, Exception, Promise, Result, Value, qjs};
 use std::ffi::{c_int, c_void};
+use std::mem::transmute;
 use std::{ptr, slice};
+
+type LookUp = fn(&Ctx<'_>) -> bool;
+type PromiseListener = for<'js> fn(&Ctx<'js>, qjs::JSPromiseHookType, Value<'js>) -> Result<()>;
 
 /// Takes a value that the engine has just returned, or its exception.
 ///
@@ -40,38 +44,43 @@ pub(crate) fn take_trace<'js>(ctx: &Ctx<'js>) -> Value<'js> {
     }
 }
 
-/// Has the engine call the host's `look_up`. That may run script code, so the handler has to be one that can nest.
-pub(crate) fn on_interrupt(context: &Context) {
-    unsafe extern "C" fn handler(context: *mut qjs::JSContext, _: *mut c_void) -> c_int {
-        // SAFETY: the engine passes the context in which this thread is running a script.
-        let ctx = unsafe { Ctx::from_raw(ptr::NonNull::new_unchecked(context)) };
-        crate::host::look_up(&ctx).into()
+/// Has the engine call `look_up` now and then, which says whether to end the script. It may run script code, so the handler has to be one that can nest.
+pub(crate) fn on_interrupt(context: &Context, look_up: LookUp) {
+    unsafe extern "C" fn handler(context: *mut qjs::JSContext, look_up: *mut c_void) -> c_int {
+        // SAFETY: the engine passes the context in which this thread is running a script, and the pointer from below.
+        unsafe {
+            transmute::<*mut c_void, LookUp>(look_up)(&Ctx::from_raw(ptr::NonNull::new_unchecked(context))).into()
+        }
     }
-    // SAFETY: the runtime is live, and the handler needs no data.
-    unsafe { qjs::JS_SetInterruptHandler(context.get_runtime_ptr(), Some(handler), ptr::null_mut()) };
+    // SAFETY: the runtime is live, and a function lasts for ever.
+    unsafe { qjs::JS_SetInterruptHandler(context.get_runtime_ptr(), Some(handler), look_up as *mut c_void) };
 }
 
-/// Has the engine call the hook `promiseEvent` from now on.
-pub(crate) fn follow_promises(ctx: &Ctx<'_>) {
+/// Has the engine tell `listener` of promises from now on.
+pub(crate) fn follow_promises(ctx: &Ctx<'_>, listener: PromiseListener) {
     unsafe extern "C" fn hook(
         context: *mut qjs::JSContext,
         event: qjs::JSPromiseHookType,
         promise: qjs::JSValue,
         _: qjs::JSValue,
-        _: *mut c_void,
+        listener: *mut c_void,
     ) {
-        // SAFETY: the engine passes the context in which this thread is running a script, and lends a value of that.
-        let (ctx, promise) = unsafe {
+        // SAFETY: the engine passes the context in which this thread is running a script, a value of that, and the pointer from below.
+        let (ctx, promise, listener) = unsafe {
             let ctx = Ctx::from_raw(ptr::NonNull::new_unchecked(context));
-            (ctx.clone(), Value::from_raw(ctx, qjs::JS_DupValue(context, promise)))
+            (
+                ctx.clone(),
+                Value::from_raw(ctx, qjs::JS_DupValue(context, promise)),
+                transmute::<*mut c_void, PromiseListener>(listener),
+            )
         };
         // It fails only if the stack has run out or the script is being stopped, and the engine will meet either again.
-        if crate::host::Host::current().hook::<()>(&ctx, "promiseEvent", (event, promise)).is_err() {
+        if listener(&ctx, event, promise).is_err() {
             ctx.catch();
         }
     }
-    // SAFETY: the runtime is live, and the hook needs no data.
-    unsafe { qjs::JS_SetPromiseHook(qjs::JS_GetRuntime(ctx.as_raw().as_ptr()), Some(hook), ptr::null_mut()) };
+    // SAFETY: the runtime is live, and a function lasts for ever.
+    unsafe { qjs::JS_SetPromiseHook(qjs::JS_GetRuntime(ctx.as_raw().as_ptr()), Some(hook), listener as *mut c_void) };
 }
 
 /// Throws what no `catch` or `finally` sees.

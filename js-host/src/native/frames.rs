@@ -21,5 +21,7 @@ pub(super) fn install<'js>(exports: &Exports<'js>) -> Result<()> {
     exports.add_unseen("setFrameOfNextJob", move |frame| {
         _ = Host::current().state.frames.of_next_job.replace(save(frame))
     })?;
-    exports.add("followPromises", |ctx: Ctx<'js>| engine::follow_promises(&ctx))
+    exports.add("followPromises", |ctx: Ctx<'js>| {
+        engine::follow_promises(&ctx, |ctx, event, promise| Host::current().hook(ctx, "promiseEvent", (event, promise)))
+    })
 }

@@ -14,6 +14,7 @@ mod files;
 mod frames;
 mod handle;
 mod http;
+pub(crate) mod modules;
 mod packages;
 mod ports;
 mod process;
@@ -38,7 +39,7 @@ pub(crate) use ports::{Message, forget_threads};
 pub(crate) use simulation::REFUSED;
 pub(crate) use tally::Tally;
 
-use crate::{engine, modules};
+use crate::engine;
 use rquickjs::function::{IntoJsFunc, ParamRequirement, Params};
 use rquickjs::{Ctx, Function, Object, Result, Value};
 use std::rc::Rc;

@@ -1,8 +1,8 @@
 //! Finding a package's file in `node_modules`. It reads through the loop, so a simulation sees its own files.
 
+use super::modules::decode_source;
 use super::{Exports, Text};
 use crate::host::Host;
-use crate::modules::decode_source;
 use oxc_resolver::{FileMetadata, FileSystem, ResolveError, ResolveOptions, ResolverGeneric};
 use phaseloop::fs::{FileType, Metadata, blocking};
 use rquickjs::convert::List;

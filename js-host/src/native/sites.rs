@@ -1,9 +1,9 @@
 //! Lines of the script, for the loop's diagnostics.
 
+use super::modules::decode_source;
 use super::{Exports, Handle, OrThrow, Text};
 use crate::diagnose;
 use crate::host::Host;
-use crate::modules::decode_source;
 use phaseloop::diagnostics::{Plain, Site, blocking_call};
 use phaseloop::embed;
 use rquickjs::convert::List;

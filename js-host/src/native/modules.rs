@@ -1,7 +1,7 @@
 //! Where code comes from: the built-in modules from bytecode, and imports from what `module/esm` says.
 
+use super::{Exports, OrThrow, Text};
 use crate::host::Host;
-use crate::native::{Exports, OrThrow, Text};
 use phaseloop::diagnostics::Site;
 use phaseloop::embed;
 use rquickjs::context::EvalOptions;
