@@ -23,7 +23,7 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
 
-  # With these, .ci/run would take half an hour on two slow cores.
+  # With these, .ci/run would take too long on two slow cores.
   mutants-and-examples:
     runs-on: ubuntu-latest
     timeout-minutes: 30
@@ -31,6 +31,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: dtolnay/rust-toolchain@1.95.0
       - uses: mamba-org/setup-micromamba@v2
+      - run: .ci/features
       - run: .ci/oldest-rust
       - run: .ci/mutants
       - run: .ci/service
