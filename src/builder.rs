@@ -134,6 +134,16 @@ impl Builder {
         self
     }
 
+    /// Whether small writes to TCP connections are sent together while several connections are ready. That is the default,
+    /// and happens only on io_uring. Node sends each at once.
+    ///
+    /// Such writes reach the kernel before the poll phase ends, the loop stops or the process exits, and within 20 ms if
+    /// a callback blocks. Only a process that is killed, aborts or calls `exec` in that moment loses them.
+    pub fn batch_writes(mut self, is_allowed: bool) -> Self {
+        self.config.batches_writes = is_allowed;
+        self
+    }
+
     /// How many bytes a stream queues, in each direction, before it pushes back. The default is 64 KiB, as in Node.
     pub fn high_water_mark(mut self, bytes: usize) -> Self {
         self.io.high_water_mark = bytes;

@@ -7,13 +7,14 @@ use mio::unix::SourceFd;
 use mio::{Events, Interest, Poll, Token};
 use phaseloop_scheduler::PhaseScheduler;
 use phaseloop_unix::{Poller, PoolSizes, Ready, in_whole_millis};
-use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::sync::Arc;
 use std::task::{Wake, Waker};
 use std::time::Duration;
+use std::{io, mem};
 
 const EVENTS_PER_TURN: usize = 1024;
+const INPUT: Interest = Interest::READABLE.add(Interest::PRIORITY);
 const DOORBELL: Token = Token(usize::MAX);
 
 /// Creates the backend.
@@ -25,15 +26,23 @@ struct Epoll {
     poll: Poll,
     doorbell: Waker,
     events: Events,
-    /// By token: whether no one else has the descriptor.
-    is_private: Vec<bool>,
+    /// By token.
+    watches: Vec<Watch>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Watch {
+    /// No one else has the descriptor.
+    is_private: bool,
+    /// Most connections never run out of room, and would only get an event that says so.
+    is_for_input_only: bool,
 }
 
 impl Epoll {
     fn new() -> io::Result<Self> {
         let poll = Poll::new()?;
         let doorbell = Arc::new(Doorbell(mio::Waker::new(poll.registry(), DOORBELL)?)).into();
-        Ok(Self { poll, doorbell, events: Events::with_capacity(EVENTS_PER_TURN), is_private: Vec::new() })
+        Ok(Self { poll, doorbell, events: Events::with_capacity(EVENTS_PER_TURN), watches: Vec::new() })
     }
 }
 
@@ -47,25 +56,32 @@ impl Poller for Epoll {
     }
 
     fn register(&mut self, fd: BorrowedFd<'_>, token: u32) -> io::Result<()> {
-        let interest = Interest::READABLE | Interest::WRITABLE | Interest::PRIORITY;
-        self.poll.registry().register(&mut SourceFd(&fd.as_raw_fd()), Token(token as usize), interest)
+        self.poll.registry().register(&mut SourceFd(&fd.as_raw_fd()), Token(token as usize), INPUT | Interest::WRITABLE)
     }
 
     fn register_connection(&mut self, fd: BorrowedFd<'_>, token: u32) -> io::Result<()> {
-        self.register(fd, token)?;
-        self.is_private.resize(self.is_private.len().max(token as usize + 1), false);
-        self.is_private[token as usize] = true;
+        self.poll.registry().register(&mut SourceFd(&fd.as_raw_fd()), Token(token as usize), INPUT)?;
+        self.watches.resize(self.watches.len().max(token as usize + 1), Watch::default());
+        self.watches[token as usize] = Watch { is_private: true, is_for_input_only: true };
         Ok(())
     }
 
+    fn await_room(&mut self, fd: BorrowedFd<'_>, token: u32) {
+        if self.watches.get_mut(token as usize).is_some_and(|watch| mem::take(&mut watch.is_for_input_only)) {
+            // Changing a watch takes no memory, so it does not fail.
+            let (source, interest) = (&mut SourceFd(&fd.as_raw_fd()), INPUT | Interest::WRITABLE);
+            _ = self.poll.registry().reregister(source, Token(token as usize), interest);
+        }
+    }
+
     fn share(&mut self, token: u32) {
-        self.is_private.get_mut(token as usize).into_iter().for_each(|is_private| *is_private = false);
+        self.watches.get_mut(token as usize).into_iter().for_each(|watch| watch.is_private = false);
     }
 
     fn deregister(&mut self, fd: OwnedFd, token: u32) {
         // Closing alone leaves the watch in place for as long as a duplicate is open. The one that a fork has made can
         // only cause an event that turns out to be wrong.
-        if !self.is_private.get_mut(token as usize).is_some_and(std::mem::take) {
+        if !self.watches.get_mut(token as usize).is_some_and(|watch| mem::take(watch).is_private) {
             _ = self.poll.registry().deregister(&mut SourceFd(&fd.as_raw_fd()));
         }
     }

@@ -204,8 +204,8 @@ impl Connection {
             spilled.drain(..count);
             self.spilled.take_if(|spilled| spilled.is_empty());
             count
-        } else if let Some(code @ 1..) = self.end.take() {
-            return Err(io::Error::from_raw_os_error(code));
+        } else if let Some(code) = self.end.take() {
+            return if code == 0 { Ok((0, Left::MaybeMore)) } else { Err(io::Error::from_raw_os_error(code)) };
         } else {
             return self.read_from_kernel(ring, set, buffer, read_directly);
         };

@@ -4,7 +4,7 @@ use crate::connection::{Connection, token_of};
 use crate::epoll_set::{EpollSet, new_eventfd};
 use crate::ring::{Ring, RingSizes};
 use phaseloop_scheduler::Left;
-use phaseloop_unix::{Buffer, Poller, Ready};
+use phaseloop_unix::{Buffer, Outgoing, Poller, Ready, Sent};
 use std::io;
 use std::mem::ManuallyDrop;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
@@ -81,7 +81,7 @@ impl RingPoller {
         }
     }
 
-    #[cold]
+    #[inline(never)]
     fn reap_for_later(&mut self) {
         let mut unreported = std::mem::take(&mut self.unreported);
         self.reap(|ready| unreported.push(ready));
@@ -90,6 +90,8 @@ impl RingPoller {
 }
 
 impl Poller for RingPoller {
+    const SENDS_BATCHES: bool = true;
+
     fn name(&self) -> &'static str {
         "io_uring"
     }
@@ -174,7 +176,7 @@ impl Poller for RingPoller {
         }
     }
 
-    fn await_room(&mut self, token: u32) {
+    fn await_room(&mut self, _: BorrowedFd<'_>, token: u32) {
         self.with_connection(token, Connection::await_room);
     }
 
@@ -200,6 +202,11 @@ impl Poller for RingPoller {
             Some(Some(connection)) => connection.read(&mut self.ring, &self.set, buffer, read),
             _ => read(buffer),
         }
+    }
+
+    fn send_all(&mut self, writes: &mut dyn Iterator<Item = Outgoing<'_>>, results: &mut [Sent]) {
+        self.reap_for_later();
+        self.ring.send_all(writes, results);
     }
 }
 

@@ -154,6 +154,24 @@ impl Queues {
         Ok(())
     }
 
+    /// Submits and does nothing else. What the kernel has not taken is withdrawn, and the count of that is returned.
+    pub(crate) fn submit_or_withdraw(&mut self) -> u32 {
+        let mut flags = IoringEnterFlags::EXT_ARG;
+        flags.set(IoringEnterFlags::REGISTERED_RING, self.is_registered());
+        // SAFETY: the caller of `push` has vouched for each entry.
+        _ = unsafe { io_uring_enter_arg(self.fd(), self.unsubmitted(), 0, flags, None) };
+        let (left, tail) = (self.unsubmitted(), self.word(self.params.sq_off.tail));
+        tail.store(tail.load(Relaxed).wrapping_sub(left), Release);
+        left
+    }
+
+    /// Whether the completion queue is empty, and nothing is waiting for room in it.
+    pub(crate) fn has_no_completions(&self) -> bool {
+        let offsets = &self.params.cq_off;
+        self.word(offsets.head).load(Relaxed) == self.word(offsets.tail).load(Acquire)
+            && !self.has_flag(IoringSqFlags::CQ_OVERFLOW)
+    }
+
     /// # Safety
     /// `argument` must point to `count` of what the operation takes.
     pub(crate) unsafe fn register<T>(

@@ -6,7 +6,7 @@ use crate::buffers::{Buffers, Filled, GROUP};
 use crate::queues::Queues;
 use io_uring::types::{CancelBuilder, Fd};
 use io_uring::{cqueue, opcode, squeue};
-use phaseloop_unix::Process;
+use phaseloop_unix::{Outgoing, Process, Sent};
 use rustix::io_uring::{IoringRegisterOp, IoringSqFlags};
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -16,6 +16,9 @@ use std::{io, ptr};
 
 /// The user data of an entry whose completion does not matter.
 const IGNORED: u64 = 0;
+
+/// Since Linux 6.13 an enter runs no more deferred completions than this, and one that has slept runs just one.
+const COMPLETIONS_PER_ENTER: u32 = 20;
 
 /// The kernel has no memory for a request, so trying again at once would spin.
 const REST_WITHOUT_MEMORY: Duration = Duration::from_millis(1);
@@ -55,7 +58,7 @@ pub(crate) struct Completion {
     pub(crate) data: Option<Filled>,
 }
 
-/// No request points to any memory but the ring's own buffers.
+/// No request that outlasts a call points to any memory but the ring's own buffers.
 pub(crate) struct Ring {
     queues: Queues,
     pub(crate) buffers: Buffers,
@@ -103,6 +106,23 @@ impl Ring {
     /// Receives again and again.
     pub(crate) fn receive(&mut self, fd: RawFd, user_data: u64) {
         self.arm(opcode::RecvMulti::new(Fd(fd), GROUP).build(), user_data);
+    }
+
+    /// Does nothing unless both queues are empty. Receives complete only in a wait, so all completions are then of these sends.
+    pub(crate) fn send_all(&mut self, writes: &mut dyn Iterator<Item = Outgoing<'_>>, results: &mut [Sent]) {
+        if self.queues.has_unsubmitted() || !self.queues.has_no_completions() {
+            return;
+        }
+        let entries = writes.zip(0..results.len() as u64).map(|((fd, data), number)| {
+            let send = opcode::Send::new(Fd(fd.as_raw_fd()), data.as_ptr(), data.len().try_into().unwrap_or(u32::MAX));
+            send.flags(libc::MSG_DONTWAIT | libc::MSG_NOSIGNAL).build().user_data(number)
+        });
+        // SAFETY: a send that may not wait has ended when the call that submits it returns, and the others are withdrawn.
+        let pushed = entries.take_while(|entry| unsafe { self.queues.push(entry) }).count();
+        for _ in self.queues.submit_or_withdraw() as usize..pushed {
+            let entry = self.queues.pop().expect("a send that may not wait completes at once");
+            results[entry.user_data() as usize] = Some(usize::try_from(entry.result()).map_err(|_| -entry.result()));
+        }
     }
 
     fn arm(&mut self, entry: squeue::Entry, user_data: u64) {
@@ -166,9 +186,12 @@ impl Ring {
             }
         }
         self.queues.enter((timeout != Some(Duration::ZERO)).into(), timeout)?;
-        // Since Linux 6.13 an enter runs only 20 deferred completions, unless it is asked for more.
-        if self.queues.has_deferred_work() {
-            self.queues.enter(self.queues.completion_capacity(), Some(Duration::ZERO))?;
+        // Asking for all of them in one call would take a timeout, and arming that costs as much as ten calls.
+        for _ in 0..self.queues.completion_capacity().div_ceil(COMPLETIONS_PER_ENTER) {
+            if !self.queues.has_flag(IoringSqFlags::TASKRUN) || self.has_overflowed() {
+                break;
+            }
+            self.queues.enter(0, None)?;
         }
         Ok(())
     }

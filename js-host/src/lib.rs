@@ -18,7 +18,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Builds a loop that reads and accepts as much in one turn as Node does. Workers inherit that.
 pub fn loop_builder() -> phaseloop::Builder {
-    phaseloop::Builder::new().accepts_per_turn(1).reads_per_turn(32)
+    phaseloop::Builder::new().accepts_per_turn(1).reads_per_turn(32).batch_writes(false)
 }
 
 /// No script runs under these locks, so a poisoned one still guards a sound value.

@@ -10,6 +10,8 @@ use std::sync::Arc;
 pub struct Config {
     /// How often a task may run or find I/O ready in one drain, before it waits for the check phase.
     pub task_budget: u32,
+    /// Whether the backend may send small writes to several connections together.
+    pub batches_writes: bool,
     /// What follows the loop, for diagnostics.
     pub observer: Option<ObserverFactory>,
     /// Another runtime on the loop's thread.
@@ -20,6 +22,6 @@ pub struct Config {
 
 impl Default for Config {
     fn default() -> Self {
-        Self { task_budget: 64, observer: None, guest: None, io: Arc::new(()) }
+        Self { task_budget: 64, batches_writes: true, observer: None, guest: None, io: Arc::new(()) }
     }
 }

@@ -57,6 +57,10 @@ pub trait PhaseScheduler: 'static {
     /// The next event of the batch. What happens after `poll_phase` has returned belongs to the next batch.
     fn next_event(&mut self) -> Option<Event>;
 
+    /// While this is set, the backend may take small writes and send them together, by the time that
+    /// [`next_event`](Self::next_event) has no more. The loop unsets it whenever it stops running, and all must then be sent.
+    fn allow_held_writes(&mut self, _is_allowed: bool) {}
+
     /// Closes a handle. A listener's address is free when this returns.
     fn close(&mut self, _io: IoId) {}
 

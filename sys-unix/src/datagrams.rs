@@ -38,7 +38,7 @@ impl Batch {
         let Some((buffer, sender)) = self.held.pop_if(|_| self.owner == Some(io)) else {
             return socket::receive_from(socket, chunk).inspect_err(|_| _ = self.owner.take_if(|owner| *owner == io));
         };
-        chunk.extend_from_slice(&self.buffers[buffer]);
+        mem::swap(chunk, &mut self.buffers[buffer]);
         sender.ok_or_else(|| rustix::io::Errno::AFNOSUPPORT.into())
     }
 
@@ -51,7 +51,8 @@ impl Batch {
 
     #[expect(unsafe_code, reason = "rustix has no `recvmmsg`")]
     fn fill(&mut self, socket: BorrowedFd<'_>) -> io::Result<()> {
-        self.buffers.resize_with(BATCH, || Vec::with_capacity(CHUNK_SIZE));
+        self.buffers.resize_with(BATCH, Vec::new);
+        self.buffers.iter_mut().for_each(|buffer| (buffer.clear(), buffer.reserve_exact(CHUNK_SIZE)).1);
         let mut senders: [_; BATCH] = array::from_fn(|_| SockAddrStorage::zeroed());
         let mut slices: [_; BATCH] = array::from_fn(|number| libc::iovec {
             iov_base: self.buffers[number].as_mut_ptr().cast(),

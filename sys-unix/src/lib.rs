@@ -33,12 +33,13 @@ mod spawn;
 
 // The backend.
 mod backend;
+mod held;
 mod poller;
 
 pub use backend::scheduler;
 pub use medium::Buffer;
 pub use phaseloop_pool::PoolSizes;
-pub use poller::{Poller, Ready};
+pub use poller::{Outgoing, Poller, Ready, Sent};
 
 /// For our own backends, which pin this crate's version. It may change in any release.
 #[doc(hidden)]

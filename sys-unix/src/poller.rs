@@ -13,8 +13,11 @@ use std::time::Duration;
 /// A descriptor stays open until it has been given to [`deregister`](Self::deregister), or the poller has been dropped.
 /// Tokens are small numbers, and one is used again only after that. After a `fork`, the child only drops the poller.
 ///
-/// The methods that have a default are for a poller that can also receive data, as io_uring can.
+/// The methods that have a default are for a poller that can also receive and send data, as io_uring can.
 pub trait Poller: 'static {
+    /// Whether it has [`send_all`](Self::send_all). If not, every write goes to the kernel at once.
+    const SENDS_BATCHES: bool = false;
+
     /// The backend's name.
     fn name(&self) -> &'static str;
 
@@ -49,7 +52,7 @@ pub trait Poller: 'static {
     fn await_data(&mut self, _token: u32) {}
 
     /// A write or a connect would block, and the descriptor is to be reported when it is writable.
-    fn await_room(&mut self, _token: u32) {}
+    fn await_room(&mut self, _fd: BorrowedFd<'_>, _token: u32) {}
 
     /// Someone else is getting the descriptor too, so its data has to stay with the kernel until it is read.
     fn share(&mut self, _token: u32) {}
@@ -64,7 +67,17 @@ pub trait Poller: 'static {
     ) -> io::Result<(usize, Left)> {
         read(buffer)
     }
+
+    /// Sends to several connections in one system call, in order and without waiting. A write that it leaves alone keeps
+    /// `None` as its result, and is then sent in the usual way.
+    fn send_all(&mut self, _writes: &mut dyn Iterator<Item = Outgoing<'_>>, _results: &mut [Sent]) {}
 }
+
+/// A connection, and the bytes for it.
+pub type Outgoing<'a> = (BorrowedFd<'a>, &'a [u8]);
+
+/// How many bytes the kernel has taken, or the number of its error.
+pub type Sent = Option<Result<usize, i32>>;
 
 /// An event of a [`Poller`]. A hint that turns out wrong is harmless, and a token may come more than once.
 #[derive(Clone, Copy, Debug)]

@@ -9,6 +9,7 @@ mod descriptors;
 mod diagnostics;
 mod fuse;
 mod heap;
+mod held_writes;
 mod host_state;
 mod other_kernels;
 mod refusals;

@@ -221,6 +221,7 @@ impl<'a> Running<'a> {
         core.rouse_host();
         core.run.phase.set(Phase::Main);
         core.run.exit_code.set(0);
+        core.scheduler().allow_held_writes(core.config.batches_writes);
         core.tell(|observer| observer.wake(Phase::Main, core.turn()));
         let tracing = core.observation.as_ref().filter(|observation| observation.extras.marks);
         let outer_tracer = context::set_tracer(tracing.map(|observation| observation.observer.clone()));
@@ -230,6 +231,7 @@ impl<'a> Running<'a> {
 
 impl Drop for Running<'_> {
     fn drop(&mut self) {
+        self.core.scheduler().allow_held_writes(false);
         context::set_tracer(self.outer_tracer.take());
         self.core.tell(|observer| observer.rest());
         self.core.run.is_running.set(false);

@@ -3,6 +3,7 @@
 use super::file_stream::{FileStream, READABLE};
 use super::table::{Entry, Handles, Purpose};
 use crate::files::RealFile;
+use crate::held::Room;
 use crate::poller::Poller;
 use crate::{adopt, channel, medium, passing};
 use phaseloop_scheduler::{Credentials, DescriptorQueue, Descriptors, Direction, IoId, OpenFile, Role};
@@ -34,7 +35,11 @@ impl<P: Poller> Descriptors for Handles<P> {
     }
 
     fn duplicate(&mut self, io: IoId) -> io::Result<OwnedFd> {
-        self.polled(io).into_iter().for_each(|polled| (polled.is_shared = true, polled.medium.share()).1);
+        self.held.clear_way(&mut self.poller, io)?;
+        if let Ok(polled) = self.polled(io) {
+            (polled.is_shared, polled.room) = (true, Room::Unsure);
+            polled.medium.share();
+        }
         self.poller.share(io.slot());
         self.fd(io)?.try_clone_to_owned()
     }
@@ -48,7 +53,7 @@ impl<P: Poller> Descriptors for Handles<P> {
     }
 
     fn write_with(&mut self, io: IoId, data: &[IoSlice<'_>], descriptors: &[OwnedFd]) -> io::Result<usize> {
-        passing::write(self.fd(io)?, data, descriptors).inspect_err(|_| self.poller.await_room(io.slot()))
+        passing::write(self.fd(io)?, data, descriptors).inspect_err(|_| self.await_room(io))
     }
 
     fn keep_descriptors(&mut self, io: IoId, queue: Rc<DescriptorQueue>) -> io::Result<()> {

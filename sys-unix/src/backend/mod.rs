@@ -54,13 +54,19 @@ impl<P: Poller> PhaseScheduler for Backend<P> {
 
     fn poll_phase(&mut self, wait: Wait) -> io::Result<()> {
         self.handles.process.check()?;
+        self.handles.send_held();
         let waited = self.handles.wait(self.offload.before_wait(wait, self.handles.has_events()));
         self.offload.after_wait(|event| self.handles.batch.push_back(event));
+        self.handles.held.begin_round();
         waited
     }
 
     fn next_event(&mut self) -> Option<Event> {
-        self.handles.batch.pop_front()
+        self.handles.batch.pop_front().or_else(|| (self.handles.held.end_round(&mut self.handles.poller), None).1)
+    }
+
+    fn allow_held_writes(&mut self, is_allowed: bool) {
+        self.handles.held.allow(is_allowed && P::SENDS_BATCHES, &mut self.handles.poller);
     }
 
     fn close(&mut self, io: IoId) {
@@ -83,23 +89,23 @@ impl<P: Poller> PhaseScheduler for Backend<P> {
     }
 
     fn files(&mut self) -> io::Result<&mut dyn Files> {
-        self.if_not_forked().map(|this| this as _)
+        self.after_held_writes().map(|this| this as _)
     }
 
     fn processes(&mut self) -> io::Result<&mut dyn Processes> {
-        self.if_not_forked().map(|this| &mut this.handles as _)
+        self.after_held_writes().map(|this| &mut this.handles as _)
     }
 
     fn terminals(&mut self) -> io::Result<&mut dyn Terminals> {
-        self.if_not_forked().map(|this| &mut this.handles as _)
+        self.after_held_writes().map(|this| &mut this.handles as _)
     }
 
     fn threads(&mut self) -> io::Result<&mut dyn Threads> {
-        self.if_not_forked().map(|this| &mut this.offload as _)
+        self.after_held_writes().map(|this| &mut this.offload as _)
     }
 
     fn descriptors(&mut self) -> io::Result<&mut dyn Descriptors> {
-        self.if_not_forked().map(|this| &mut this.handles as _)
+        self.after_held_writes().map(|this| &mut this.handles as _)
     }
 
     fn prepare_wait(&mut self) -> io::Result<bool> {
@@ -112,7 +118,13 @@ impl<P: Poller> PhaseScheduler for Backend<P> {
     }
 }
 
-impl<P> Backend<P> {
+impl<P: Poller> Backend<P> {
+    #[inline]
+    fn after_held_writes(&mut self) -> io::Result<&mut Self> {
+        self.handles.send_held();
+        self.if_not_forked()
+    }
+
     #[inline]
     fn if_not_forked(&mut self) -> io::Result<&mut Self> {
         self.handles.process.check().map(|()| self)

@@ -32,8 +32,7 @@ impl Sending {
                 return outcome;
             }
             // Room may have come since, and its event may have been spent on the wait for the pool.
-            medium::check_ready(handles.fd(io)?, Direction::Write)
-                .inspect_err(|_| handles.poller.await_room(io.slot()))?;
+            medium::check_ready(handles.fd(io)?, Direction::Write).inspect_err(|_| handles.await_room(io))?;
         }
         let ((file, offset, len), (sender, outcome)) = ((piece.0.clone(), piece.1, piece.2), mpsc::sync_channel(1));
         let work: Box<dyn FnOnce() -> io::Result<usize> + Send> = match handles.table.get(io.0).ok_or_else(bad_id)? {

@@ -37,6 +37,7 @@ impl<P: Poller> Sockets for Backend<P> {
     }
 
     fn connect(&mut self, to: &Endpoint, from: Option<SocketAddr>, _: Site) -> io::Result<IoId> {
+        self.handles.send_held();
         let (socket, address) = socket::for_connecting(to, from)?;
         let refusal = match socket::connect(&socket, &address) {
             Err(error) if address.is_unix() => return Err(error),
@@ -44,7 +45,7 @@ impl<P: Poller> Sockets for Backend<P> {
         };
         let io = self.add_stream(socket, Medium::of_stream_at(to))?;
         match refusal {
-            None => self.handles.poller.await_room(io.slot()),
+            None => self.handles.await_room(io),
             Some(error) => {
                 self.handles.polled(io)?.purpose = Some(Purpose::Refused(error).into());
                 self.handles.report_later(io, Readiness { readable: false, writable: true });
@@ -59,7 +60,7 @@ impl<P: Poller> Sockets for Backend<P> {
             return Err(error);
         }
         let (connected, was_readable) = (socket::connection_result(SockRef::from(&polled.fd)), polled.was_readable);
-        connected.inspect_err(|_| self.handles.poller.await_room(io.slot()))?;
+        connected.inspect_err(|_| self.handles.await_room(io))?;
         self.handles.poller.await_data(io.slot());
         if was_readable {
             self.handles.report_later(io, READABLE);
@@ -88,6 +89,7 @@ impl<P: Poller> Sockets for Backend<P> {
     }
 
     fn send_to(&mut self, io: IoId, data: &[u8], to: Option<SocketAddr>) -> io::Result<()> {
+        self.handles.send_held();
         socket::send_to(self.handles.fd(io)?, data, to).inspect_err(|error| {
             // It may be something other than the socket's buffer that is full, and then no edge follows.
             if error.kind() == io::ErrorKind::WouldBlock && self.handles.check_ready(io, Direction::Write).is_ok() {
@@ -117,6 +119,8 @@ impl<P: Poller> Sockets for Backend<P> {
     }
 
     fn set_option(&mut self, io: IoId, option: SocketOption) -> io::Result<()> {
+        self.handles.send_held();
+        self.handles.polled(io).into_iter().for_each(|polled| polled.room.ask_again());
         self.handles.on_socket(io, |socket| options::set(socket, option))
     }
 

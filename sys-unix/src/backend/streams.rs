@@ -2,7 +2,8 @@
 
 use super::Backend;
 use super::file_stream::READABLE;
-use super::table::{Entry, Polled, Purpose, bad_id};
+use super::table::{Entry, Handles, Polled, Purpose, bad_id};
+use crate::held::Room;
 use crate::medium::Buffer;
 use crate::poller::Poller;
 use crate::{disks, passing, socket};
@@ -17,7 +18,7 @@ impl<P: Poller> Backend<P> {
     fn read_into(&mut self, io: IoId, buffer: Buffer<'_>) -> io::Result<(usize, Left)> {
         match self.handles.table.get_mut(io.0).ok_or_else(bad_id)? {
             Entry::File(stream) => stream.read(&mut self.offload, io, buffer),
-            Entry::Polled(Polled { fd, medium, only_data, purpose, .. }) => {
+            Entry::Polled(Polled { fd, medium, only_data, purpose, room, .. }) => {
                 match purpose.as_deref() {
                     Some(Purpose::Receiver(queue)) => {
                         return passing::read(fd.as_fd(), buffer, queue).map(|count| (count, Left::MaybeMore));
@@ -25,13 +26,37 @@ impl<P: Poller> Backend<P> {
                     Some(Purpose::EndedPipe) => return Ok((0, Left::MaybeMore)),
                     _ => {}
                 }
-                self.handles.poller.receive(io.slot(), buffer, |buffer| {
+                let read = self.handles.poller.receive(io.slot(), buffer, |buffer| {
                     let room = buffer.room();
                     let count = medium.read(fd.as_fd(), buffer)?;
                     Ok((count, if *only_data && (1..room).contains(&count) { Left::Nothing } else { Left::MaybeMore }))
-                })
+                })?;
+                if read.0 == 0 {
+                    *room = Room::Unsure;
+                    self.handles.held.failure(&mut self.handles.poller, io)?;
+                }
+                Ok(read)
             }
         }
+    }
+
+    #[inline(always)]
+    fn write_or_hold(&mut self, io: IoId, data: &[IoSlice<'_>]) -> io::Result<usize> {
+        let Handles { table, held, poller, batch, .. } = &mut self.handles;
+        let Polled { fd, medium, room, .. } = match table.get_mut(io.0).ok_or_else(bad_id)? {
+            Entry::Polled(polled) => polled,
+            Entry::File(stream) => return (held.send(poller), stream.write(data)).1,
+        };
+        let len = data.iter().fold(0, |len, slice| slice.len().saturating_add(len));
+        let may_hold = held.wants(len, batch.len()) && room.fits(fd.as_fd(), len);
+        room.spend(len);
+        // SAFETY: the table closes a descriptor only after `forget`, or after it has dropped `held`.
+        #[expect(unsafe_code)]
+        if may_hold && unsafe { held.hold(poller, (io, fd.as_fd()), data) } {
+            return Ok(len);
+        }
+        held.clear_way(poller, io)?;
+        medium.write(fd.as_fd(), data)
     }
 }
 
@@ -45,22 +70,22 @@ impl<P: Poller> Streams for Backend<P> {
     }
 
     fn write(&mut self, io: IoId, data: &[IoSlice<'_>]) -> io::Result<Written> {
-        let written = match self.handles.table.get(io.0).ok_or_else(bad_id)? {
-            Entry::Polled(Polled { fd, medium, .. }) => medium.write(fd.as_fd(), data),
-            Entry::File(stream) => stream.write(data),
-        };
+        let written = self.write_or_hold(io, data);
         if written.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock) {
-            self.handles.poller.await_room(io.slot());
+            self.handles.await_room(io);
         }
         written.map(Written::Done)
     }
 
     fn write_file(&mut self, io: IoId, file: &Arc<dyn OpenFile>, offset: u64, len: usize) -> io::Result<usize> {
+        self.handles.held.clear_way(&mut self.handles.poller, io).inspect_err(|_| self.handles.await_room(io))?;
+        self.handles.polled(io).into_iter().for_each(|polled| polled.room.ask_again());
         self.sending.write(&mut self.handles, &mut self.offload, io, (file, offset, len))
     }
 
     fn shut_down(&mut self, io: IoId) -> io::Result<()> {
-        let Ok(polled) = self.handles.polled(io) else { return Ok(()) };
+        let is_due = self.handles.held.may_shut_down(&mut self.handles.poller, io)?;
+        let Some(polled) = self.handles.polled(io).ok().filter(|_| is_due) else { return Ok(()) };
         match polled.purpose.as_deref() {
             // Other processes may still write to it.
             Some(Purpose::Standard) => {}

@@ -4,6 +4,7 @@ use super::file_stream::FileStream;
 use crate::adopt;
 use crate::child::Child;
 use crate::fork::Process;
+use crate::held::{HeldWrites, Room};
 use crate::medium::Medium;
 use crate::poller::{Poller, Ready};
 use crate::signals::Catcher;
@@ -20,7 +21,8 @@ use std::time::{Duration, Instant};
 const UNWATCHED_INTERVAL: Duration = Duration::from_millis(20);
 
 pub(super) struct Handles<P> {
-    /// Dropped before the descriptors that it watches.
+    /// These two are dropped before the descriptors that they name.
+    pub(super) held: HeldWrites,
     pub(super) poller: P,
     pub(super) table: Table<Entry>,
     pub(super) batch: VecDeque<Event>,
@@ -48,6 +50,7 @@ pub(super) struct Polled {
     /// See [`Ready::only_data`].
     pub(super) only_data: bool,
     pub(super) was_readable: bool,
+    pub(super) room: Room,
     /// Whether someone else may have the descriptor too.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux reads ahead"))]
     pub(super) is_shared: bool,
@@ -77,6 +80,7 @@ impl<P: Poller> Handles<P> {
     pub(super) fn new(poller: P) -> Self {
         let (table, batch, next_batch) = Default::default();
         Self {
+            held: HeldWrites::new(Process::current()),
             poller,
             table,
             batch,
@@ -123,7 +127,9 @@ impl<P: Poller> Handles<P> {
     /// Adds a TCP socket that we have made or accepted.
     pub(super) fn add_connection(&mut self, fd: OwnedFd) -> io::Result<IoId> {
         self.poller.register_connection(fd.as_fd(), self.table.next_key().slot())?;
-        Ok(self.insert(fd, Medium::Tcp, None))
+        let io = self.insert(fd, Medium::Tcp, None);
+        self.polled(io)?.room = Room::BeforeFirstWrite;
+        Ok(io)
     }
 
     fn insert(&mut self, fd: OwnedFd, medium: Medium, purpose: Option<Purpose>) -> IoId {
@@ -135,12 +141,14 @@ impl<P: Poller> Handles<P> {
             medium,
             only_data,
             was_readable: false,
+            room: Room::Unsure,
             is_shared: false,
         })))
     }
 
     /// Closes a descriptor. A file is given back, since closing one may block.
     pub(super) fn remove(&mut self, io: IoId) -> Option<Box<FileStream>> {
+        self.held.forget(&mut self.poller, io);
         #[cfg(target_os = "linux")]
         self.datagrams.forget(io);
         match self.table.remove(io.0)? {
@@ -174,6 +182,18 @@ impl<P: Poller> Handles<P> {
     #[inline]
     pub(super) fn on_socket<T>(&self, io: IoId, call: impl FnOnce(SockRef<'_>) -> io::Result<T>) -> io::Result<T> {
         call(SockRef::from(&self.fd(io)?))
+    }
+
+    /// Comes before whatever the outside could see, so that it sees things in order.
+    #[inline]
+    pub(super) fn send_held(&mut self) {
+        self.held.send(&mut self.poller);
+    }
+
+    pub(super) fn await_room(&mut self, io: IoId) {
+        if let Some(Entry::Polled(polled)) = self.table.get(io.0) {
+            self.poller.await_room(polled.fd.as_fd(), io.slot());
+        }
     }
 
     pub(super) fn report_later(&mut self, io: IoId, readiness: Readiness) {
