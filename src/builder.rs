@@ -138,7 +138,8 @@ impl Builder {
     /// and happens only on io_uring. Node sends each at once.
     ///
     /// Such writes reach the kernel before the poll phase ends, the loop stops or the process exits, and within 20 ms if
-    /// a callback blocks. Only a process that is killed, aborts or calls `exec` in that moment loses them.
+    /// a callback blocks. Only a process that is killed, aborts, or calls `exec` or `_exit` in that moment loses them.
+    /// A stream's `flushed` sends them at once.
     pub fn batch_writes(mut self, is_allowed: bool) -> Self {
         self.config.batches_writes = is_allowed;
         self

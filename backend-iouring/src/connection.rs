@@ -124,7 +124,8 @@ impl Connection {
     pub(crate) fn complete(&mut self, ring: &mut Ring, set: &EpollSet, completion: Completion) -> Option<Ready> {
         let (token, kind) = (token_of(self.id) as u32, completion.user_data & 3);
         if kind == RECEIVE {
-            return self.on_received(ring, set, completion).then(|| Ready::new(token).readable(true).only_data(true));
+            let is_news = self.on_received(ring, set, completion);
+            return is_news.then(|| Ready::new(token).readable(true).only_data(self.end.is_none()));
         } else if completion.result == -libc::ECANCELED {
             return None;
         }
@@ -166,7 +167,7 @@ impl Connection {
                 code => (self.input, self.end) = (Input::Ended, Some(code)),
             }
         }
-        !had_input && self.has_input()
+        (!had_input && self.has_input()) || self.end.is_some()
     }
 
     #[inline]

@@ -32,6 +32,12 @@ pub trait Streams {
         Ok(())
     }
 
+    /// Gives the system the writes that the backend [holds](crate::PhaseScheduler::allow_held_writes), and fails if one to
+    /// this stream has failed.
+    fn send_held(&mut self, _io: IoId) -> io::Result<()> {
+        Ok(())
+    }
+
     /// Writes the start of `len` bytes that are at `offset` in a file, and gives their count, which is 0 at the end of the file.
     ///
     /// It may go on in the background after `WouldBlock`. Until it has another result, the loop makes no other write, and
@@ -67,7 +73,7 @@ pub enum Left {
 /// How many bytes a write has taken, and where they are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Written {
-    /// The system has them.
+    /// The system has them, or has room for them and gets them with a batch.
     Done(usize),
     /// The backend has a copy, for a system that cannot write without waiting. It reports the stream as writable when
     /// that write has ended. Until then the loop starts no other, and counts the bytes as unsent.

@@ -158,6 +158,29 @@ fn a_reply_to_a_peer_that_has_reset_breaks_its_stream(rig: &Rig) {
     assert_eq!(errors.get(), CROWD);
 }
 
+#[apply(real_backends)]
+fn a_reset_that_the_loop_has_heard_of_fails_the_write_itself(rig: &Rig) {
+    let event_loop = rig.build();
+    let (crowd, (paused, mut peer)) = (Crowd::on(&event_loop), event_loop.block_on(with_blocking_peer()).unwrap());
+    // With so much unread, it reads no further.
+    paused.send(b".").and_then(|_| peer.write_all(&[0; 70_000])).unwrap();
+    event_loop.block_on(async { sleep(ms(5)).await }).unwrap();
+    peer.write_all(b"more").map(|()| drop(peer)).unwrap();
+    event_loop.block_on(async { sleep(ms(5)).await }).unwrap();
+    crowd.ask(&event_loop, move |_, _, _| assert!(paused.send(b"!").is_err()));
+}
+
+#[apply(real_backends)]
+fn asking_whether_a_reply_has_been_flushed_sends_it(rig: &Rig) {
+    let event_loop = rig.build();
+    let crowd = Crowd::on(&event_loop);
+    crowd.ask(&event_loop, move |_, number, stream| {
+        reply(stream);
+        stream.flushed().on_done(Result::unwrap);
+        assert_eq!(arrived(&crowd.peers[number]), b"!");
+    });
+}
+
 /// A write that the kernel had refused would keep a descriptor of its own.
 #[apply(real_backends)]
 fn nothing_is_held_for_which_a_socket_has_no_room(rig: &Rig) {

@@ -58,7 +58,7 @@ impl<Kind> AsyncBufRead for ByteStream<Kind> {
     }
 }
 
-/// A write queues nothing: what it has taken is with the kernel, and one that is cancelled has taken nothing. Closing is
+/// A write takes only what the kernel has room for, and one that is cancelled has taken nothing. Closing is
 /// [`end`](ByteStream::end), which carries on if the wait for it is cancelled.
 impl<Kind> AsyncWrite for ByteStream<Kind> {
     #[inline]

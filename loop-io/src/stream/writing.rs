@@ -285,6 +285,8 @@ impl Stream {
     pub(super) fn flushed(&self) -> Request<()> {
         let (request, settler) = Request::pending(self.registration.owner);
         let Some(core) = self.registration.owner.get() else { return request };
+        let sent = core.scheduler().streams().map_or(Ok(()), |streams| streams.send_held(self.registration.io));
+        sent.unwrap_or_else(|error| drop(self.fail_writing(&core, error)));
         let mut writing = self.writing.borrow_mut();
         let (outbox, is_usable) = (writing.outbox(), self.is_open() && !self.has_failed());
         if is_usable && outbox.unsent() > 0 {

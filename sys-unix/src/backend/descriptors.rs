@@ -35,7 +35,6 @@ impl<P: Poller> Descriptors for Handles<P> {
     }
 
     fn duplicate(&mut self, io: IoId) -> io::Result<OwnedFd> {
-        self.held.clear_way(&mut self.poller, io)?;
         if let Ok(polled) = self.polled(io) {
             (polled.is_shared, polled.room) = (true, Room::Unsure);
             polled.medium.share();

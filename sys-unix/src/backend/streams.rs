@@ -3,7 +3,6 @@
 use super::Backend;
 use super::file_stream::READABLE;
 use super::table::{Entry, Handles, Polled, Purpose, bad_id};
-use crate::held::Room;
 use crate::medium::Buffer;
 use crate::poller::Poller;
 use crate::{disks, passing, socket};
@@ -18,7 +17,7 @@ impl<P: Poller> Backend<P> {
     fn read_into(&mut self, io: IoId, buffer: Buffer<'_>) -> io::Result<(usize, Left)> {
         match self.handles.table.get_mut(io.0).ok_or_else(bad_id)? {
             Entry::File(stream) => stream.read(&mut self.offload, io, buffer),
-            Entry::Polled(Polled { fd, medium, only_data, purpose, room, .. }) => {
+            Entry::Polled(Polled { fd, medium, only_data, purpose, .. }) => {
                 match purpose.as_deref() {
                     Some(Purpose::Receiver(queue)) => {
                         return passing::read(fd.as_fd(), buffer, queue).map(|count| (count, Left::MaybeMore));
@@ -32,7 +31,6 @@ impl<P: Poller> Backend<P> {
                     Ok((count, if *only_data && (1..room).contains(&count) { Left::Nothing } else { Left::MaybeMore }))
                 })?;
                 if read.0 == 0 {
-                    *room = Room::Unsure;
                     self.handles.held.failure(&mut self.handles.poller, io)?;
                 }
                 Ok(read)
@@ -43,12 +41,13 @@ impl<P: Poller> Backend<P> {
     #[inline(always)]
     fn write_or_hold(&mut self, io: IoId, data: &[IoSlice<'_>]) -> io::Result<usize> {
         let Handles { table, held, poller, batch, .. } = &mut self.handles;
-        let Polled { fd, medium, room, .. } = match table.get_mut(io.0).ok_or_else(bad_id)? {
+        let Polled { fd, medium, room, only_data, .. } = match table.get_mut(io.0).ok_or_else(bad_id)? {
             Entry::Polled(polled) => polled,
             Entry::File(stream) => return (held.send(poller), stream.write(data)).1,
         };
         let len = data.iter().fold(0, |len, slice| slice.len().saturating_add(len));
-        let may_hold = held.wants(len, batch.len()) && room.fits(fd.as_fd(), len);
+        // After news of an end or an error, the write may be the one that has to fail.
+        let may_hold = held.wants(len, batch.len()) && *only_data && room.fits(fd.as_fd(), len);
         room.spend(len);
         // SAFETY: the table closes a descriptor only after `forget`, or after it has dropped `held`.
         #[expect(unsafe_code)]
@@ -75,6 +74,10 @@ impl<P: Poller> Streams for Backend<P> {
             self.handles.await_room(io);
         }
         written.map(Written::Done)
+    }
+
+    fn send_held(&mut self, io: IoId) -> io::Result<()> {
+        self.handles.held.failure(&mut self.handles.poller, io)
     }
 
     fn write_file(&mut self, io: IoId, file: &Arc<dyn OpenFile>, offset: u64, len: usize) -> io::Result<usize> {

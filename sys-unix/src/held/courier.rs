@@ -2,6 +2,7 @@
 
 use super::ledger::Ledger;
 use crate::fork::Process;
+use nix::sys::signal::{SigSet, SigmaskHow};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, TryLockError};
 use std::thread::{self, Thread};
@@ -13,7 +14,7 @@ const INTERVAL: Duration = Duration::from_millis(10);
 /// A batch that is older than this belongs to a loop that is blocked.
 const OVERDUE: Duration = Duration::from_millis(2);
 
-/// A signal's handler that exits may have interrupted the very thread that has a lock.
+/// For a write that is behind, or a lock: a signal's handler that exits may have interrupted the thread that has it.
 const PATIENCE_AT_EXIT: Duration = Duration::from_secs(1);
 
 static REGISTRY: Mutex<Registry> = Mutex::new(Registry { ledgers: Vec::new(), thread: None });
@@ -42,7 +43,6 @@ impl Shared {
         // SAFETY: the handler is a plain function.
         HOME.get_or_init(|| (unsafe { libc::atexit(at_exit) } == 0).then(Process::current));
         let mut registry = is_at_home().then(|| lock(&REGISTRY))?;
-        let start = || Some(thread::Builder::new().name("phaseloop-send".into()).spawn(serve).ok()?.thread().clone());
         registry.thread = registry.thread.take().or_else(start);
         let shared = Self { ledger: Arc::default(), courier: registry.thread.clone()? };
         registry.ledgers.push(shared.ledger.clone());
@@ -89,15 +89,23 @@ fn try_lock<T>(mutex: &Mutex<T>) -> Option<MutexGuard<'_, T>> {
     }
 }
 
+/// When it starts depends on the load, so it must not take a signal that the program blocks later.
+fn start() -> Option<Thread> {
+    let mask = SigSet::all().thread_swap_mask(SigmaskHow::SIG_SETMASK).ok()?;
+    let started = thread::Builder::new().name("phaseloop-send".into()).spawn(serve);
+    _ = mask.thread_set_mask();
+    Some(started.ok()?.thread().clone())
+}
+
 fn serve() {
     loop {
         thread::sleep(INTERVAL);
         let mut registry = lock(&REGISTRY);
+        let unfinished = registry.ledgers.iter().filter(|ledger| !look_after(ledger)).count();
         registry.ledgers.retain(|ledger| Arc::strong_count(ledger) > 1 || lock(ledger).has_unsent());
         if registry.ledgers.is_empty() {
             return registry.thread = None;
         }
-        let unfinished = registry.ledgers.iter().filter(|ledger| !look_after(ledger)).count();
         drop(registry);
         if unfinished == 0 {
             thread::park();
@@ -123,9 +131,14 @@ extern "C" fn at_exit() {
     }
 
     IS_EXITING.store(true, Relaxed);
+    let began = Instant::now();
     let Some(registry) = is_at_home().then(|| lock_patiently(&REGISTRY)).flatten() else { return };
     for mut ledger in registry.ledgers.iter().filter_map(|ledger| lock_patiently(ledger)) {
         ledger.send(|_, _| ());
-        ledger.retry(|_| true);
+        while ledger.has_unsent() && began.elapsed() < PATIENCE_AT_EXIT {
+            thread::sleep(INTERVAL);
+            ledger.retry(|_| true);
+        }
+        ledger.give_up();
     }
 }

@@ -134,6 +134,11 @@ impl Ledger {
         });
     }
 
+    /// Resets the connections whose writes are behind.
+    pub(super) fn give_up(&mut self) {
+        self.behind.drain(..).for_each(|behind| _ = break_off(behind.socket.as_fd(), &ErrorKind::TimedOut.into()));
+    }
+
     pub(super) fn failure(&self, io: IoId) -> io::Result<()> {
         let failure = self.failures.iter().find(|&&(other, _)| other == io);
         failure.map_or(Ok(()), |&(_, code)| Err(io::Error::from_raw_os_error(code)))

@@ -111,7 +111,7 @@ impl HeldWrites {
         self.send_and(poller, |ledger| ledger.catch_up(io)).unwrap_or(Ok(()))
     }
 
-    /// The error that a held write has taken from its socket, which now reads as if it had ended.
+    /// Sends the batch, and gives the error that a held write has taken from this socket. That now reads as if it had ended.
     pub(crate) fn failure(&mut self, poller: &mut impl Poller, io: IoId) -> io::Result<()> {
         self.send_and(poller, |ledger| ledger.failure(io)).unwrap_or(Ok(()))
     }

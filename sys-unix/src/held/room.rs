@@ -13,7 +13,7 @@ const MOST_KIB: u32 = 256;
 /// The room in a socket's buffer, which is counted down and asked for again only when it has run out.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Room {
-    /// It is no TCP connection, or someone else may write to it, or the peer has ended and a write may fail.
+    /// It is no TCP connection, or someone else may write to it.
     Unsure,
     /// Many connections make one write and close, and asking would not pay.
     BeforeFirstWrite,
