@@ -158,6 +158,11 @@ impl Simulator {
         world.refused.clone().or_else(|| world.disk.tree().refused.clone())
     }
 
+    /// The error for something of your own that cannot be simulated. It counts for [`unsupported`](Self::unsupported).
+    pub fn refuse(&self, what: &str) -> io::Error {
+        self.world_as_it_is().refuse(what)
+    }
+
     /// With all that is due done.
     pub(crate) fn world(&self) -> MutexGuard<'_, World> {
         let mut world = self.world_as_it_is();

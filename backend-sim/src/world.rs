@@ -151,8 +151,7 @@ impl World {
     }
 
     pub(crate) fn take_due_action(&mut self) -> Option<(u64, Action)> {
-        let ((time, _), action) =
-            self.agenda.first_entry().filter(|next| next.key().0 <= self.clock.now())?.remove_entry();
+        let ((time, _), action) = self.has_due_action().then(|| self.agenda.pop_first())??;
         Some((time, action))
     }
 

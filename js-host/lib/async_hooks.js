@@ -77,7 +77,16 @@ class AsyncLocalStorage {
 
   /** @type {(store: unknown, callback: Function, ...args: unknown[]) => any} */
   run(store, callback, ...args) {
-    return runIn(new Map(native.frame()).set(this, store), callback, null, args);
+    const outer = native.frame();
+    const [before, inner] = [this.getStore(), new Map(outer).set(this, store)];
+    enter(inner);
+    try {
+      return Reflect.apply(callback, null, args);
+    } finally {
+      // What another storage has entered meanwhile stays.
+      if (native.frame() === inner) enter(outer);
+      else this.enterWith(before);
+    }
   }
 
   /** @type {(callback: Function, ...args: unknown[]) => any} */

@@ -43,7 +43,19 @@ function timingSafeEqual(first, second) {
 }
 
 const LEFT_OUT = `createCipheriv createDecipheriv createPrivateKey createPublicKey createSecretKey createSign createVerify
-  generateKeyPair generateKeyPairSync hkdf hkdfSync KeyObject scrypt scryptSync sign verify`;
+  createDiffieHellman createECDH generateKey generateKeyPair generateKeyPairSync generateKeySync hkdf hkdfSync KeyObject
+  privateDecrypt privateEncrypt publicDecrypt publicEncrypt scrypt scryptSync sign verify X509Certificate`;
+const SUBTLE = 'decrypt deriveBits deriveKey encrypt exportKey generateKey importKey sign unwrapKey verify wrapKey';
+
+const subtle = {
+  ...absent('crypto.subtle', SUBTLE.split(' ')),
+  /** @type {(algorithm: any, data: any) => Promise<ArrayBuffer>} */
+  async digest(algorithm, data) {
+    const sum = require('./crypto/hash').hash(`${algorithm.name ?? algorithm}`.replace('-', ''), data, 'buffer');
+    await require('./timers/promises').setImmediate();
+    return new Uint8Array(sum).buffer;
+  },
+};
 
 module.exports = {
   ...random,
@@ -52,7 +64,14 @@ module.exports = {
   pbkdf2,
   pbkdf2Sync,
   timingSafeEqual,
-  webcrypto: { getRandomValues: random.getRandomValues, randomUUID: random.randomUUID },
+  webcrypto: { getRandomValues: random.getRandomValues, randomUUID: random.randomUUID, subtle },
+  subtle,
+  constants: {},
+  /** @type {() => string[]} */
+  getCiphers: () => [],
+  /** @type {() => number} */
+  getFips: () => 0,
+  pseudoRandomBytes: random.randomBytes,
   ...absent('crypto', LEFT_OUT.split(/\s+/)),
 };
 

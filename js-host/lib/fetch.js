@@ -1,5 +1,6 @@
 // `fetch`, over `http`.
 
+const { decoded } = require('./fetch/decoding');
 const { Headers } = require('./fetch/headers');
 const { Request, Response, TAKE } = require('./fetch/messages');
 const { notSupported } = require('./internal/errors');
@@ -7,6 +8,7 @@ const { URL } = require('./url');
 
 const MOST_REDIRECTS = 20;
 const REDIRECTS = [301, 302, 303, 307, 308];
+const WITHOUT_BODY = [204, 205, 304];
 const DEFAULT_FIELDS = { accept: '*/*', 'user-agent': 'node', 'accept-encoding': 'gzip, deflate' };
 
 /** @type {(url: any, method: string, headers: any, body: any, signal: any) => Promise<any>} */
@@ -15,26 +17,32 @@ const send = (url, method, headers, body, signal) =>
     if (url.protocol !== 'http:') throw notSupported(`Fetching from a '${url.protocol}' URL`);
     const fields = {
       ...DEFAULT_FIELDS,
+      ...(headers.has('range') && { 'accept-encoding': 'identity' }),
       ...Object.fromEntries(headers),
       ...(body && { 'content-length': body.length }),
     };
     require('./http').request(url, { method, headers: fields, signal }, resolve).on('error', reject).end(body);
   });
 
-async function bodyOf(response, signal) {
-  try {
-    const bytes = await require('./stream/consumers').buffer(response);
-    if (bytes.length === 0 || !/^(x-gzip|gzip|deflate)$/i.test(response.headers['content-encoding'])) return bytes;
-    return await require('./util').promisify(require('./zlib').unzip)(bytes);
-  } catch (cause) {
-    throw signal.aborted ? signal.reason : new TypeError('terminated', { cause });
-  }
+function bodyOf(answer, method, signal) {
+  if (method === 'HEAD' || WITHOUT_BODY.includes(answer.statusCode)) return void answer.resume();
+  const explain = (cause) => (signal.aborted ? signal.reason : new TypeError('terminated', { cause }));
+  return /** @type {any} */ (require('./stream/web')).toWeb(decoded(answer), explain);
+}
+
+/** A body that is a stream is read whole, since a redirect may need it again. */
+async function wholeBody(request) {
+  const content = request[TAKE]();
+  if (!content?.getReader) return content;
+  const { promise, reject } = Promise.withResolvers();
+  const aborter = require('./events').addAbortListener(request.signal, reject);
+  return Promise.race([promise, require('./stream/consumers').buffer(content)]).finally(aborter[Symbol.dispose]);
 }
 
 /** @type {(request: InstanceType<typeof Request>) => Promise<InstanceType<typeof Response>>} */
 async function follow(request) {
   const { signal, redirect, headers } = request;
-  let [url, method, body] = [new URL(request.url), request.method, await request[TAKE]()];
+  let [url, method, body] = [new URL(request.url), request.method, await wholeBody(request)];
   for (let count = 0; count <= MOST_REDIRECTS; count++) {
     const answer = await send(url, method, headers, body, signal);
     const {
@@ -43,7 +51,7 @@ async function follow(request) {
       headers: { location },
     } = answer;
     if (!REDIRECTS.includes(status) || !location || redirect === 'manual') {
-      const response = new Response(bodyOf(answer, signal), { status, statusText });
+      const response = new Response(bodyOf(answer, method, signal), { status, statusText });
       for (const [name, values] of Object.entries(answer.headersDistinct)) {
         for (const value of values) response.headers.append(name, value);
       }
@@ -66,6 +74,7 @@ async function follow(request) {
 /** @type {(input: any, init?: Record<string, any>) => Promise<InstanceType<typeof Response>>} */
 async function fetch(input, init) {
   const request = new Request(input, init);
+  if (request.integrity) throw notSupported("The option 'integrity' of fetch");
   request.signal.throwIfAborted();
   return follow(request).catch((cause) => {
     throw request.signal.aborted ? request.signal.reason : new TypeError('fetch failed', { cause });

@@ -63,6 +63,7 @@ export function describeErrno(number: number): [code: string, text: string] | un
 export function takeTrace(): string | undefined;
 /** Has `activeResources` list a resource of this kind, until it is collected or no longer counted. */
 export function newTally(kind: string): Handle;
+export function nextCallIsForPromise(isSo: boolean): void;
 export function setCounted(tally: Handle, isCounted: boolean): void;
 export function activeResources(): string[];
 
@@ -79,7 +80,13 @@ export function evaluateModule(name: string, source: string): [ended: Promise<vo
 export function now(): number;
 export function nextTick(callback: () => void): void;
 export function queueCloseCallback(callback: () => void): void;
+export function holdLoop(): Handle;
+export function releaseLoop(hold: Handle): void;
 export function callbackThrew(): void;
+/** How many drains have ended. */
+export function drains(): number;
+/** The milliseconds for which the loop has been idle and active, once it has started. */
+export function loopTimes(): [number, number] | undefined;
 export function setTimer(callback: () => void, millis: number, repeats: boolean): Handle;
 export function clearTimer(timer: Handle): void;
 /** False if it has fired or been cleared. */
@@ -96,6 +103,9 @@ export function exit(code: number): never;
 export function onBeforeExit(callback: () => void): void;
 export function onExit(callback: () => void): void;
 export function runJobs(): void;
+/** Reports the promises that were rejected with no handler, and says whether there were any. */
+export function judgeRejections(): boolean;
+export function forgetLateHandler(promise: Promise<unknown>): void;
 export function signalNumbers(): [string, number][];
 export function listenFor(signal: string, heard: () => void): Handle;
 export function stopListeningFor(signals: Handle): void;
@@ -293,6 +303,7 @@ export function sharedVariables(environment: number): [string, string][];
 export function setSharedVariable(environment: number, name: string, value: string | undefined): void;
 export function nextThreadId(): number;
 export function startWorker(settings: Message, exited: Done<number>): Handle;
+export function workerTimes(worker: Handle): [number, number] | undefined;
 export function workerPort(worker: Handle): Handle;
 export function refWorker(worker: Handle, referenced: boolean): void;
 export function terminate(worker: Handle): void;

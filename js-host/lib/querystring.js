@@ -24,8 +24,14 @@ function stringify(fields, separator, equals, options) {
 function parse(text, separator, equals, options) {
   const [fields, sign, most] = [Object.create(null), equals || '=', options?.maxKeys ?? 1000];
   const own = options?.decodeURIComponent;
-  const decode = (part) =>
-    own ? own(part.replaceAll('+', '%20')) : module.exports.unescape(part.replaceAll('+', ' '));
+  const decode = (part) => {
+    try {
+      if (own) return own(part.replaceAll('+', '%20'));
+    } catch {
+      // As in Node, the usual decoder takes over.
+    }
+    return module.exports.unescape(part.replaceAll('+', ' '));
+  };
   const pairs =
     typeof text === 'string' ? text.split(separator || '&', most > 0 && most < Infinity ? most : undefined) : [];
   for (const pair of pairs.filter(Boolean)) {

@@ -61,6 +61,7 @@ class Interface extends adopting(EventEmitter) {
   question(query, options, callback = options) {
     if (this.closed) throw coded(Error, 'ERR_USE_AFTER_CLOSE', 'readline was closed');
     if (options?.signal?.aborted) return;
+    if (this.#answer) return void this.prompt();
     const canceller =
       options?.signal && EventEmitter.addAbortListener(options.signal, () => (this.#answer = undefined));
     this.#answer = (line) => {
@@ -125,6 +126,10 @@ class Interface extends adopting(EventEmitter) {
 async function* firstOfEach(events) {
   for await (const [line] of events) yield line;
 }
+
+Interface.prototype.question[Symbol.for('nodejs.util.promisify.custom')] = function (query, options) {
+  return require('./readline/promises').Interface.prototype.question.call(this, query, options);
+};
 
 module.exports = {
   Interface: callable(Interface),

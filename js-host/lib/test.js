@@ -2,49 +2,39 @@
 
 const { absent } = require('./internal/errors');
 const { Mocks } = require('./test/mocks');
-const { HOOKS, Test, call, counts, describe, print } = require('./test/tree');
+const report = require('./test/report');
+const { HOOKS, Test, describe, owners } = require('./test/tree');
 
 const root = new Test(undefined, '<root>', {}, true);
-/** The suite whose function is running. */
-let declaring;
 let hasStarted = false;
 let isDraining = false;
 
 function onUncaught(error) {
-  if (Test.running.length > 0) return Test.running.at(-1).fail(error);
-  print(0, `✖ outside any test: ${require('./util/inspect').inspect(error)}`);
-  process.exitCode = 1;
+  const [owner, running] = [owners.getStore(), Test.running.at(-1)];
+  if (Test.running.includes(owner)) return owner.fail(error);
+  // A test that waits for whatever has thrown would wait forever.
+  if (!owner && running && !running.options.todo) return running.fail(error);
+  return report.failOutside(error, owner?.name);
+}
+
+function onIdle() {
+  if (Test.running.length === 0) return;
+  Test.running.at(-1).fail(new Error('The test still waits, but nothing is left that could end its wait'));
+  require('./timers').setImmediate(() => {});
 }
 
 async function drain() {
   await root.runChildren();
-  for (const hook of root.hooks.after.splice(0)) await call(hook, root.context).catch(onUncaught);
+  await root.runHooks(root.hooks.after.splice(0)).catch(report.failOutside);
   isDraining = false;
 }
 
 function parent() {
   if (!isDraining) require('./timers').setImmediate(drain);
   isDraining = true;
-  if (!hasStarted) {
-    hasStarted = true;
-    process.on('uncaughtException', onUncaught);
-    process.on('beforeExit', () => {
-      if (Test.running.length === 0) return;
-      Test.running.at(-1).fail(new Error('The test still waits, but nothing is left that could end its wait'));
-      require('./timers').setImmediate(() => {});
-    });
-    process.on('exit', () => Object.entries(counts).forEach(([name, count]) => print(0, `ℹ ${name} ${count}`)));
-  }
-  return declaring ?? Test.running.at(-1) ?? root;
-}
-
-function addSuite(name, options, fn) {
-  const [outer, suite] = [declaring, new Test(parent(), name, options, true)];
-  declaring = suite;
-  const declared = options.skip ? undefined : call(fn, suite.context);
-  declaring = outer;
-  declared?.catch(() => {});
-  return suite.parent.add(suite, () => declared);
+  if (!hasStarted) process.on('uncaughtException', onUncaught).on('beforeExit', onIdle).on('exit', report.summarize);
+  hasStarted = true;
+  return owners.getStore() ?? root;
 }
 
 /** @type {(add: (name: string, options: object, fn: Function) => Promise<void>) => Function} */
@@ -63,7 +53,7 @@ function withVariants(add) {
 }
 
 const test = withVariants((name, options, fn) => parent().addTest(name, options, fn));
-const suite = withVariants(addSuite);
+const suite = withVariants((name, options, fn) => parent().addSuite(name, options, fn));
 
 module.exports = Object.assign(test, {
   test,
@@ -71,6 +61,6 @@ module.exports = Object.assign(test, {
   suite,
   describe: suite,
   mock: new Mocks(),
-  ...Object.fromEntries(HOOKS.map((name) => [name, (fn) => void parent().hooks[name].push(fn)])),
+  ...Object.fromEntries(HOOKS.map((name) => [name, (fn, options) => parent().addHook(name, fn, options)])),
   ...absent('node:test', ['run']),
 });

@@ -31,50 +31,66 @@ function coerceDelay(delay = 1) {
   return 1;
 }
 
+/** Its fields are undocumented, but packages read them, and change them to stop a timer or to make it repeat. */
 class Timeout {
   #handle;
-  /** Undefined once it has been cleared. */
-  #fire;
+  /** What the loop's timer was started with. */
+  #delay;
+  #repeats;
   #hasRef = true;
   #number;
 
   /** @param {Function} callback @param {unknown} delay @param {unknown[]} args @param {boolean} repeats */
   constructor(callback, delay, args, repeats) {
-    // Undocumented, but scripts read them.
     this._idleTimeout = coerceDelay(delay);
+    /** @type {Function | undefined} */
+    this._onTimeout = callback;
+    this._timerArgs = args.length > 0 ? args : undefined;
     this._repeat = repeats ? this._idleTimeout : null;
-    this.#fire = () => {
-      const handle = this.#handle;
-      try {
-        Reflect.apply(callback, this, args);
-      } finally {
-        if (!repeats && handle === this.#handle) this.#retire();
-      }
-    };
     this.#start();
   }
 
-  #start() {
-    this._destroyed = false;
-    this.#handle = native.setTimer(this.#fire, Math.trunc(this._idleTimeout), this._repeat !== null);
-    if (!this.#hasRef) native.refTimer(this.#handle, false);
-    if (this.#number) byNumber.set(`${this.#number}`, this);
+  #fire() {
+    const handle = this.#handle;
+    if (!this._onTimeout) return this.#end();
+    try {
+      return void Reflect.apply(this._onTimeout, this, this._timerArgs ?? []);
+    } finally {
+      if (this._repeat && this._idleTimeout !== -1) {
+        this._idleTimeout = this._repeat;
+        if (!this.#repeats || this.#delay !== this._repeat) this.#start();
+      } else if (handle === this.#handle) this.#end();
+    }
   }
 
-  #retire() {
+  #start() {
+    const wouldFire = this.#repeats || this.#delay !== this._idleTimeout;
+    if (this.#handle && wouldFire) native.clearTimer(this.#handle);
+    else if (this.#handle) native.refTimer(this.#handle, false);
+    // As in Node, one that has ended comes back under another number.
+    if (this._destroyed) this.#number = undefined;
+    [this._destroyed, this.#delay, this.#repeats] = [false, this._idleTimeout, Boolean(this._repeat)];
+    this.#handle = native.setTimer(() => this.#fire(), Math.trunc(this.#delay), this.#repeats);
+    if (!this.#hasRef) native.refTimer(this.#handle, false);
+  }
+
+  /** Clearing a timer that fires no more would change the order of its list. */
+  #end() {
+    if (this.#repeats) native.clearTimer(this.#handle);
     this._destroyed = true;
     if (this.#number) byNumber.delete(`${this.#number}`);
   }
 
   #setRef(hasRef) {
     this.#hasRef = hasRef;
-    native.refTimer(this.#handle, hasRef);
+    if (!this._destroyed) native.refTimer(this.#handle, hasRef);
     return this;
   }
 
   /** @type {() => this} */
   refresh() {
-    if (this.#fire && !native.refreshTimer(this.#handle)) this.#start();
+    if (this._idleTimeout < 0) return this;
+    if (this._idleTimeout !== this.#delay || !native.refreshTimer(this.#handle)) this.#start();
     return this;
   }
 
@@ -95,11 +111,11 @@ class Timeout {
 
   /** @type {() => this} */
   close() {
-    native.clearTimer(this.#handle);
     // As in Node, one that has fired can still be refreshed. It then holds the loop, and calls nothing.
-    this.#fire = this._destroyed && this.#fire ? () => this.#retire() : undefined;
-    if (!this.#fire) this._idleTimeout = -1;
-    this.#retire();
+    if (!this._destroyed) this._idleTimeout = -1;
+    this._onTimeout = undefined;
+    native.clearTimer(this.#handle);
+    this.#end();
     return this;
   }
 

@@ -37,6 +37,7 @@ class Zlib extends adopting(Transform) {
   #finishFlush;
   /** The next step, while the reader has enough. */
   #resume;
+  _handle = { close() {} };
 
   /** @param {InstanceType<typeof Codec>} codec @param {Record<string, any>} options */
   constructor(codec, { flush = constants.Z_NO_FLUSH, finishFlush = constants.Z_FINISH, ...options }) {
@@ -65,7 +66,10 @@ class Zlib extends adopting(Transform) {
       }
       if (next.done && this.bytesWritten - takenBefore < input.length) this.push(null);
       if (next.done) return done();
-      const run = () => this.#codec.run(next.value, advance);
+      const run = () => {
+        hasRoom = true;
+        this.#codec.run(next.value, advance);
+      };
       return hasRoom ? run() : (this.#resume = run);
     };
     advance();
@@ -84,6 +88,16 @@ class Zlib extends adopting(Transform) {
     this.#resume = undefined;
     resume?.();
     super._read(size);
+  }
+
+  _destroy(error, done) {
+    this.#codec.reset();
+    done(error);
+  }
+
+  /** @type {(chunk: Uint8Array, flush: number) => Uint8Array} Undocumented, like `_handle`, but `tar` compresses with them. */
+  _processChunk(chunk, finishFlush) {
+    return atOnce(this.#codec, chunk, { finishFlush });
   }
 
   /** @type {(kind?: any, callback?: Function) => void} */
@@ -125,9 +139,16 @@ function atOnce(codec, data, options) {
   return output.whole();
 }
 
+const withInfo = (buffer, options, engine) => (options?.info ? { buffer, engine: engine() } : buffer);
+
 function throughStream(stream, data, options, callback) {
   const output = gatherer(options);
-  stream.on('error', callback).on('end', () => callback(null, output.whole()));
+  stream.on('error', callback).on('end', () =>
+    callback(
+      null,
+      withInfo(output.whole(), options, () => stream),
+    ),
+  );
   stream.on('data', (chunk) => {
     try {
       output.add(chunk);
@@ -172,7 +193,10 @@ for (const [name, kind] of Object.entries(KINDS)) {
   const call = name[0].toLowerCase() + name.slice(1);
   zlib[name] = callable(Object.defineProperty(Kind, 'name', { value: name }));
   zlib[`create${name}`] = (options) => new Kind(options);
-  zlib[`${call}Sync`] = (data, options) => atOnce(new Codec(...kind, options ?? {}), data, options ?? {});
+  zlib[`${call}Sync`] = (data, options) => {
+    const codec = new Codec(...kind, options ?? {});
+    return withInfo(atOnce(codec, data, options ?? {}), options, () => new Base(codec, options));
+  };
   zlib[call] = (data, options, callback) => {
     if (typeof options === 'function') [options, callback] = [{}, options];
     throughStream(new Kind(options), data, options ?? {}, check.func(callback, 'callback'));

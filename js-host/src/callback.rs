@@ -1,7 +1,7 @@
 //! A script's function, for the loop to call.
 
 use crate::host::Host;
-use crate::native::{Failure, Frame, Js, Tally, ToJs};
+use crate::native::{Failure, Frame, Js, Sort, Tally, ToJs};
 use phaseloop::Request;
 use rquickjs::function::IntoArgs;
 use rquickjs::{Ctx, FromJs, Function, Null, Persistent, Value};
@@ -31,10 +31,10 @@ impl Callback {
     }
 
     /// [Finishes](Self::finish) when a request has. Until then it is an active resource of this kind.
-    pub(crate) fn after<T: ToJs>(self, kind: &str, request: Request<T>) {
-        let tally = Tally::new(kind);
+    pub(crate) fn after<T: ToJs>(self, kind: &'static str, request: Request<T>) {
+        let tally = Tally::new(Sort::Request, kind);
         request.on_done(move |result| {
-            drop(tally);
+            self.host.state.resources.finishing.set(Some(tally));
             self.finish(result);
         });
     }

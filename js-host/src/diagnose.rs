@@ -25,7 +25,12 @@ pub(crate) fn print(text: impl Display) {
     _ = io::stderr().write_all(format!("{text}\n").as_bytes());
 }
 
-pub(crate) fn on_report(report: Report) {
+/// Diagnostics whose reports go to standard error, and show the script's stack in place of Rust's.
+pub fn diagnostics() -> Diagnostics {
+    Diagnostics::new().without_stacks().on_report(on_report)
+}
+
+fn on_report(report: Report) {
     print(&report);
     match report {
         Report::Blocked(stall) | Report::Starved(stall, _) => {
@@ -53,8 +58,10 @@ pub(crate) fn helper_loop() -> io::Result<Loop> {
     crate::loop_builder().diagnostics(Diagnostics::new().ignore_environment()).build()
 }
 
-/// Listens on a thread of its own, since the script's loop may be stuck. Returns once it does.
-pub(crate) fn list_holders_on_interrupt(script: Remote) -> io::Result<()> {
+/// On `SIGINT` and `SIGTERM`, prints what holds the script's loop, and ends the process unless the script listens for that signal.
+///
+/// It listens on a thread of its own, since that loop may be stuck, and returns once it does.
+pub fn list_holders_on_interrupt(script: Remote) -> io::Result<()> {
     script.set_ref(false);
     let (started, outcome) = mpsc::channel();
     thread::Builder::new().name("ctrl-c".into()).spawn(move || {

@@ -2,7 +2,7 @@
 
 use crate::callback::Callback;
 use crate::native::embedded::Embedded;
-use crate::native::{self, Message, modules};
+use crate::native::{self, Family, Message, modules};
 use crate::{diagnose, engine};
 use phaseloop::diagnostics::Site;
 use phaseloop::worker::Port;
@@ -13,6 +13,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::io::{self, Write};
 use std::rc::{Rc, Weak};
+use std::sync::Arc;
 
 /// The most stack that a script may use. That is about as many calls deep as Node goes.
 const DEEPEST_STACK: usize = 6 << 20;
@@ -29,9 +30,8 @@ thread_local! {
 
 /// What a thread is to run.
 pub(crate) enum Role {
-    Main { options: Vec<String>, command: Vec<String> },
+    Main(Embedded),
     Worker { settings: Message, parent: Port<Message> },
-    Embedded(Embedded),
 }
 
 pub(crate) struct Host {
@@ -39,6 +39,11 @@ pub(crate) struct Host {
     hooks: OnceCell<Persistent<Object<'static>>>,
     rejections: RefCell<Rejections>,
     pub(crate) state: native::State,
+    pub(crate) family: Arc<Family>,
+    /// As in Node, it starts after the main script and its drain, but before the script of a worker.
+    pub(crate) loop_has_started: Cell<bool>,
+    /// How many have ended.
+    pub(crate) drains: Cell<u64>,
     /// The line that queued the latest callback. The promise jobs that follow are put down to it.
     pub(crate) running_site: Cell<Option<Site>>,
     pub(crate) jobs_at_site: Cell<u64>,
@@ -56,13 +61,31 @@ struct Rejections {
     count: u64,
 }
 
+impl Rejections {
+    fn is_empty(&self) -> bool {
+        self.unhandled.is_empty() && self.handled_late.is_empty()
+    }
+}
+
 impl Host {
     /// Runs a script as the current callback of the current loop, which keeps the host.
-    pub(crate) fn start(role: Role, stack_size: usize) -> io::Result<Rc<Self>> {
+    pub(crate) fn start(role: Role, family: Arc<Family>, stack_size: usize) -> io::Result<Rc<Self>> {
         let cannot_start = |error: String| io::Error::other(format!("cannot start the engine: {error}"));
         let context = new_context(stack_size).map_err(|error| cannot_start(error.to_string()))?;
-        let (hooks, rejections, state, running_site, jobs_at_site, entry) = Default::default();
-        let host = Rc::new(Self { hooks, rejections, state, running_site, jobs_at_site, entry, context });
+        let (hooks, rejections, state, running_site, jobs_at_site, entry, drains) = Default::default();
+        let loop_has_started = matches!(role, Role::Worker { .. }).into();
+        let host = Rc::new(Self {
+            hooks,
+            rejections,
+            state,
+            family,
+            loop_has_started,
+            drains,
+            running_site,
+            jobs_at_site,
+            entry,
+            context,
+        });
         CURRENT.set(Rc::downgrade(&host));
         embed::set_engine(host.clone());
         let main = host.context.with(|ctx| host.set_up(&ctx, role).catch(&ctx).map_err(|error| error.to_string()));
@@ -82,11 +105,12 @@ impl Host {
     fn set_up(&self, ctx: &Ctx<'_>, role: Role) -> rquickjs::Result<Callback> {
         _ = self.hooks.set(Persistent::save(ctx, modules::load_hooks(ctx, native::exports(ctx)?)?));
         match role {
-            Role::Main { options, command } => {
-                native::reserve_standard_files();
-                self.hook(ctx, "prepareMain", (options, command))
+            Role::Main(embedded) => {
+                if embedded.outcome.is_none() {
+                    native::reserve_standard_files();
+                }
+                self.hook(ctx, "prepareMain", (embedded.into_object(ctx)?,))
             }
-            Role::Embedded(embedded) => self.hook(ctx, "prepareEmbedded", (embedded.into_object(ctx)?,)),
             Role::Worker { settings, parent } => {
                 self.hook(ctx, "prepareWorker", (settings, native::Handle::new(parent)))
             }
@@ -133,6 +157,33 @@ impl Host {
         }
     }
 
+    fn end_drain(&self) {
+        self.drains.update(|drains| drains + 1);
+        self.state.resources.finishing.take();
+        if !self.loop_has_started.replace(true) {
+            embed::idle_meter();
+        }
+    }
+
+    /// Returns whether there were any.
+    pub(crate) fn judge_rejections(&self, ctx: &Ctx<'_>) -> rquickjs::Result<bool> {
+        if self.rejections.borrow().is_empty() {
+            return Ok(false);
+        }
+        let Rejections { unhandled, handled_late, .. } = self.rejections.take();
+        let mut unhandled = Vec::from_iter(unhandled);
+        unhandled.sort_by_key(|&(_, number)| number);
+        let unhandled = Vec::from_iter(unhandled.into_iter().map(|(promise, _)| promise));
+        self.state.frames.current.take();
+        self.hook::<()>(ctx, "judgeRejections", (handled_late, unhandled)).map(|()| true)
+    }
+
+    /// A promise is about to be reported. If it has got a handler since its batch was fixed, that was not late.
+    pub(crate) fn forget_late_handler<'js>(&self, promise: Value<'js>) {
+        let promise = Persistent::save(&promise.ctx().clone(), promise);
+        self.rejections.borrow_mut().handled_late.retain(|other| *other != promise);
+    }
+
     fn track_rejection<'js>(&self, ctx: &Ctx<'js>, promise: Value<'js>, is_handled: bool) {
         let (promise, rejections) = (Persistent::save(ctx, promise), &mut *self.rejections.borrow_mut());
         if !is_handled {
@@ -160,16 +211,13 @@ impl Engine for Host {
     }
 
     fn on_quiet(&self) -> bool {
-        let Rejections { unhandled, handled_late, .. } = self.rejections.take();
-        if unhandled.is_empty() && handled_late.is_empty() {
-            return false;
+        let has_rejections = !self.rejections.borrow().is_empty() && !embed::is_stopping();
+        if has_rejections {
+            self.enter(|ctx| self.judge_rejections(ctx).map(drop));
+        } else {
+            self.end_drain();
         }
-        let mut unhandled = Vec::from_iter(unhandled);
-        unhandled.sort_by_key(|&(_, number)| number);
-        let unhandled = Vec::from_iter(unhandled.into_iter().map(|(promise, _)| promise));
-        self.state.frames.current.take();
-        self.enter(|ctx| self.hook(ctx, "judgeRejections", (handled_late, unhandled)));
-        true
+        has_rejections
     }
 }
 

@@ -3,20 +3,19 @@
 //! The Rust half joins the engine to the loop, and gives the modules in `lib` their native functions.
 
 mod callback;
-#[doc(hidden)]
-pub mod command;
-mod diagnose;
+mod code_cache;
+pub mod diagnose;
 mod engine;
 mod host;
-mod limits;
 mod native;
 mod runtime;
 
+pub use code_cache::CodeCache;
 pub use runtime::{Error, Runtime, Script};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// Builds a loop that reads and accepts as much in one turn as Node does. Workers inherit that.
+/// Builds a loop that reads, accepts and sends as Node does. Workers inherit that.
 pub fn loop_builder() -> phaseloop::Builder {
     phaseloop::Builder::new().accepts_per_turn(1).reads_per_turn(32).batch_writes(false)
 }

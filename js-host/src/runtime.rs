@@ -1,10 +1,14 @@
 //! Running a script from a Rust program.
 
+use crate::code_cache::CodeCache;
 use crate::host::{Host, Role};
+use crate::native::Family;
 use crate::native::embedded::{Embedded, Reply, RustFunction};
-use phaseloop::Loop;
+use phaseloop::diagnostics::Site;
+use phaseloop::{Loop, embed};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use std::cell::RefCell;
 use std::fmt::{self, Display};
 use std::io;
 use std::path::Path;
@@ -29,6 +33,9 @@ pub struct Runtime {
     modules: Option<Vec<String>>,
     functions: Vec<(String, RustFunction)>,
     stack_size: usize,
+    options: Vec<String>,
+    code_cache: Option<CodeCache>,
+    leaks_heap: bool,
 }
 
 /// The code to run. Source text imports from the current folder.
@@ -37,6 +44,7 @@ pub struct Script {
     name: String,
     source: Option<String>,
     is_module: bool,
+    arguments: Vec<String>,
 }
 
 /// Why a script gave no result.
@@ -56,7 +64,7 @@ pub enum Error {
 impl Script {
     /// A CommonJS script. Its result is `module.exports`.
     pub fn commonjs(source: impl Into<String>) -> Self {
-        Self { name: "[script]".into(), source: Some(source.into()), is_module: false }
+        Self { name: "[script]".into(), source: Some(source.into()), is_module: false, arguments: Vec::new() }
     }
 
     /// An ES module. Its result is its default export.
@@ -66,14 +74,27 @@ impl Script {
 
     /// A file of either kind.
     pub fn file(path: impl AsRef<Path>) -> Self {
-        Self { name: path.as_ref().to_string_lossy().into(), source: None, is_module: false }
+        Self { name: path.as_ref().to_string_lossy().into(), source: None, is_module: false, arguments: Vec::new() }
+    }
+
+    /// What follows the script's name in `process.argv`.
+    #[must_use]
+    pub fn arguments(self, arguments: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { arguments: arguments.into_iter().map(Into::into).collect(), ..self }
     }
 }
 
 impl Runtime {
     /// All built-in modules, and no function of yours.
     pub fn new() -> Self {
-        Self { modules: None, functions: Vec::new(), stack_size: USUAL_STACK }
+        Self {
+            modules: None,
+            functions: Vec::new(),
+            stack_size: USUAL_STACK,
+            options: Vec::new(),
+            code_cache: None,
+            leaks_heap: false,
+        }
     }
 
     /// Lets a script import only these built-in modules, such as `events` or `fs/promises`.
@@ -86,6 +107,22 @@ impl Runtime {
     /// How much of the thread's stack a script may use. It is 1 MiB unless you have more to give.
     pub fn stack_size(self, stack_size: usize) -> Self {
         Self { stack_size, ..self }
+    }
+
+    /// Sets `process.execArgv`. Of Node's options, `--unhandled-rejections=MODE` and `--no-warnings` have an effect.
+    /// `--explain` prints each callback with its phase and its line.
+    pub fn options(self, options: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { options: options.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Takes compiled code from `cache`, and adds to it. That pays from the second run on.
+    pub fn code_cache(self, cache: CodeCache) -> Self {
+        Self { code_cache: Some(cache), ..self }
+    }
+
+    /// Never frees the script's values. That saves time if the process ends with the run.
+    pub fn leak_heap(self) -> Self {
+        Self { leaks_heap: true, ..self }
     }
 
     /// Adds a global function. Its arguments come as a tuple, and an error is thrown with its message.
@@ -117,14 +154,28 @@ impl Runtime {
     ///
     /// A script that fails or exits leaves its timers and handles on the loop, so use a new loop after that.
     pub fn run<T: DeserializeOwned>(&self, event_loop: &Loop, script: Script) -> Result<T, Error> {
-        let (Script { name, source, is_module }, Self { modules, functions, stack_size }) = (script, self.clone());
-        let (outcome, mut started) = (Rc::default(), Ok(()));
-        let role =
-            Role::Embedded(Embedded { name, source, is_module, modules, functions, outcome: Rc::clone(&outcome) });
-        let exit = event_loop.run(|| started = Host::start(role, stack_size).map(drop));
-        let exit = started.and(exit).map_err(Error::Io)?;
-        let json = outcome.take().ok_or(Error::Ended(exit.code()))?.map_err(Error::Thrown)?;
+        let outcome = Rc::default();
+        let code = self.drive(event_loop, script, Some(Rc::clone(&outcome))).map_err(Error::Io)?;
+        let json = outcome.take().ok_or(Error::Ended(code))?.map_err(Error::Thrown)?;
         serde_json::from_str(&json).map_err(Error::Result)
+    }
+
+    /// Runs the script as Node runs a program, and gives its exit code. An uncaught exception goes to standard error.
+    pub fn run_program(&self, event_loop: &Loop, script: Script) -> io::Result<i32> {
+        self.drive(event_loop, script, None)
+    }
+
+    fn drive(&self, event_loop: &Loop, script: Script, outcome: Option<Rc<RefCell<Option<Reply>>>>) -> io::Result<i32> {
+        let Self { modules, functions, stack_size, options, code_cache, leaks_heap } = self.clone();
+        let (Script { name, source, is_module, arguments }, mut started) = (script, Ok(()));
+        // Both the main script and what the host schedules for it are shown as the script's first line.
+        let site = Site::in_script(&name, 1, 1, None);
+        let command = [name].into_iter().chain(arguments).collect();
+        let role = Role::Main(Embedded { options, command, source, is_module, modules, functions, outcome });
+        let release = if leaks_heap { std::mem::forget } else { drop };
+        let main = || started = Host::start(role, Family::new(code_cache), stack_size).map(release);
+        let exit = embed::with_site(site, || event_loop.run(|| embed::with_site(site, main)))?;
+        started.map(|()| exit.code())
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a script engine needs from the loop.
 
 pub use crate::engine::Engine;
+pub use crate::idle::IdleMeter;
 
 use crate::callback::Callback;
 use crate::state::current;
@@ -55,6 +56,13 @@ pub fn with_site<T>(site: Site, f: impl FnOnce() -> T) -> T {
 /// Says that the rest of the running callback or engine job was scheduled at `site`.
 pub fn set_running_site(site: Site) {
     current::try_get().iter().flat_map(|core| &core.observation).for_each(|observation| observation.relabel(site));
+}
+
+/// The current loop's meter, for Node's `eventLoopUtilization`. It counts from the first call.
+#[track_caller]
+pub fn idle_meter() -> IdleMeter {
+    let core = current::get("idle_meter");
+    core.idle_meter.get_or_init(|| IdleMeter::new(core.now())).clone()
 }
 
 /// Whether any of the current loop's diagnostics is on. If not, finding a script's sites is a waste.

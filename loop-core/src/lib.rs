@@ -31,6 +31,7 @@ mod state;
 mod before_poll;
 pub mod diagnostics;
 pub mod embed;
+mod idle;
 mod immediate;
 mod job;
 mod lifecycle;

@@ -64,6 +64,7 @@ class ChildProcess extends EventEmitter {
     const handles = this.#start(plan);
     this.stdio = plan.stdio.map((_, number) => this.#connect(plan, number, handles[number] ?? null));
     [this.stdin, this.stdout, this.stderr] = this.stdio;
+    if (this.#handle) this.#tally = native.newTally('ProcessWrap');
     this.#enforce(plan);
     return this;
   }
@@ -79,7 +80,6 @@ class ChildProcess extends EventEmitter {
       process.nextTick(() => this.#failed(this.#error));
       return [];
     }
-    this.#tally = native.newTally('ProcessWrap');
     process.nextTick(() => this.emit('spawn'));
     return handles;
   }

@@ -67,8 +67,9 @@ function createHmac(algorithm, key, options) {
   return new Hmac(native.newHash(name, bytesOf(key, 'key', options?.encoding)), options);
 }
 
-/** @type {(algorithm: string, data: any, encoding?: string) => any} */
-function hash(algorithm, data, encoding = 'hex') {
+/** @type {(algorithm: string, data: any, options?: any) => any} */
+function hash(algorithm, data, options = 'hex') {
+  const encoding = typeof options === 'string' ? options : (options.outputEncoding ?? 'hex');
   const handle = start(algorithm);
   native.addToHash(handle, bytesOf(data, 'input'));
   return encoded(native.sumOfHash(handle), encoding);

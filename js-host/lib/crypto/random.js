@@ -10,7 +10,7 @@ const WIDEST_RANGE = 2 ** 48;
 
 /** @type {(size: number, callback?: Function) => any} */
 function randomBytes(size, callback) {
-  check.integer(size, 'size', 0, 2 ** 31 - 1);
+  size = check.integer(Math.floor(check.number(size, 'size')), 'size', 0, 2 ** 31 - 1);
   if (callback === undefined) return Buffer.from(native.randomBytes(size, undefined));
   check.func(callback, 'callback');
   return void native.randomBytes(size, (failure, bytes) => {

@@ -78,6 +78,10 @@ class Headers {
     return this.entries();
   }
 
+  [Symbol.for('nodejs.util.inspect.custom')](_depth, options, inspect) {
+    return `Headers ${inspect(Object.fromEntries([...this.#fields.keys()].map((name) => [name, this.get(name)])), options)}`;
+  }
+
   get [Symbol.toStringTag]() {
     return 'Headers';
   }

@@ -1,28 +1,31 @@
-// `Request` and `Response`. There are no web streams, so a body is read whole.
+// `Request` and `Response`.
 
 const { Buffer } = require('../buffer');
 const { AbortController } = require('../internal/abort');
 const { asBytes, isAnyArrayBuffer } = require('../internal/bytes');
-const { notSupported } = require('../internal/errors');
+const { absent } = require('../internal/errors');
+/** @type {any} */
+const { ReadableStream, isDisturbed } = require('../stream/web');
 const { URL, URLSearchParams } = require('../url');
 const { Headers } = require('./headers');
 
-/** A method: takes the bytes, or null if there is no body. */
+/** A method: takes the body, as bytes or as a stream. Null if there is none. */
 const TAKE = Symbol('take');
+const HAS_BODY = Symbol('hasBody');
 
 /** @type {(body: any) => [content: any, type?: string]} */
 function contentOf(body) {
   if (body === undefined || body === null) return [null];
-  if (body instanceof Promise) return [body];
+  if (body instanceof ReadableStream) return [body];
   if (ArrayBuffer.isView(body) || isAnyArrayBuffer(body)) return [Buffer.from(asBytes(body))];
-  if (body[Symbol.asyncIterator]) return [require('../stream/consumers').buffer(body)];
+  if (body[Symbol.asyncIterator]) return [ReadableStream.from(body)];
   const isForm = body instanceof URLSearchParams;
   return [Buffer.from(`${body}`), `${isForm ? 'application/x-www-form-urlencoded' : 'text/plain'};charset=UTF-8`];
 }
 
 class Message {
   #content;
-  bodyUsed = false;
+  #wasTaken = false;
 
   /** @param {any} body @param {any} headers */
   constructor(body, headers) {
@@ -30,25 +33,37 @@ class Message {
     this.#content = content;
     this.headers = new Headers(headers);
     if (type && !this.headers.has('content-type')) this.headers.set('content-type', type);
-    // It is for whoever reads the body to hear of an error.
-    content?.catch?.(() => {});
   }
 
-  /** @type {null} */
+  /** @type {any} */
   get body() {
-    if (this.#content === null) return null;
-    throw notSupported('The stream of a body');
+    if (this.#content instanceof Uint8Array) this.#content = ReadableStream.from([new Uint8Array(this.#content)]);
+    return this.#content;
+  }
+
+  /** @type {boolean} */
+  get bodyUsed() {
+    return this.#wasTaken || (this.#content instanceof ReadableStream && isDisturbed(this.#content));
+  }
+
+  get [HAS_BODY]() {
+    return this.#content !== null;
   }
 
   [TAKE](isKept = false) {
-    if (this.bodyUsed) throw new TypeError('Body is unusable: Body has already been read');
-    this.bodyUsed = !isKept && this.#content !== null;
-    return this.#content;
+    let content = this.#content;
+    if (this.bodyUsed || content?.locked) throw new TypeError('Body is unusable: Body has already been read');
+    this.#wasTaken = !isKept && content !== null;
+    if (isKept && content instanceof ReadableStream) [this.#content, content] = content.tee();
+    return content;
   }
 
   /** @type {() => Promise<Uint8Array>} */
   async bytes() {
-    return new Uint8Array((await this[TAKE]()) ?? 0);
+    const content = this[TAKE]();
+    return content instanceof ReadableStream
+      ? require('../stream/consumers').bytes(content)
+      : new Uint8Array(content ?? 0);
   }
 
   /** @type {() => Promise<ArrayBufferLike>} */
@@ -67,9 +82,12 @@ class Message {
   }
 }
 
+Object.assign(Message.prototype, absent('A body', ['blob', 'formData']));
+
 class Request extends Message {
   /** @param {any} input @param {Record<string, any>} [init] */
-  constructor(input, init = {}) {
+  constructor(input, init) {
+    init ??= {};
     const model = input instanceof Request ? input : undefined;
     super(init.body ?? model?.[TAKE](), init.headers ?? model?.headers);
     if (!model && !URL.canParse(input)) throw new TypeError(`Failed to parse URL from ${input}`);
@@ -80,7 +98,9 @@ class Request extends Message {
     this.redirect = init.redirect ?? model?.redirect ?? 'follow';
     /** @type {any} */
     this.signal = init.signal ?? model?.signal ?? new AbortController().signal;
-    if (this[TAKE](true) && ['GET', 'HEAD'].includes(this.method))
+    /** @type {string} */
+    this.integrity = init.integrity ?? model?.integrity ?? '';
+    if (this[HAS_BODY] && ['GET', 'HEAD'].includes(this.method))
       throw new TypeError('Request with GET/HEAD method cannot have body.');
   }
 
@@ -96,7 +116,8 @@ class Response extends Message {
   redirected = false;
 
   /** @param {any} [body] @param {Record<string, any>} [init] */
-  constructor(body, { status = 200, statusText = '', headers } = {}) {
+  constructor(body, init) {
+    const { status = 200, statusText = '', headers } = init ?? {};
     super(body, headers);
     this.status = status;
     this.statusText = statusText;
@@ -107,6 +128,16 @@ class Response extends Message {
     const response = new Response(Buffer.from(JSON.stringify(value)), init);
     if (!response.headers.has('content-type')) response.headers.set('content-type', 'application/json');
     return response;
+  }
+
+  /** @type {(url: any, status?: number) => Response} */
+  static redirect(url, status = 302) {
+    return new Response(null, { status, headers: { location: new URL(url).href } });
+  }
+
+  /** @type {() => Response} */
+  static error() {
+    return Object.assign(new Response(null, { status: 0 }), { type: 'error' });
   }
 
   /** @type {boolean} */

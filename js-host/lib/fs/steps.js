@@ -4,6 +4,7 @@ const check = require('../internal/check');
 const { coded, received } = require('../internal/errors');
 const followers = require('../internal/followers');
 const { asFailure, fileError } = require('../internal/system_error');
+const native = require('../native');
 
 /**
  * @typedef {{ call: Function, args: unknown[], syscall: string, paths: unknown[] }} Step
@@ -55,10 +56,11 @@ function runBlocking(steps) {
 
 /**
  * What the operation throws before its first step, such as a bad argument, is thrown from here.
- * @type {(steps: Steps, succeed: (value: any) => void, fail: (error: Error) => void) => void}
+ * @type {(steps: Steps, succeed: (value: any) => void, fail: (error: Error) => void, isForPromise?: boolean) => void}
  */
-function runAsync(steps, succeed, fail) {
-  const start = ({ call, args, syscall, paths }) =>
+function runAsync(steps, succeed, fail, isForPromise = false) {
+  const start = ({ call, args, syscall, paths }) => {
+    native.nextCallIsForPromise(isForPromise);
     call(...args, (failure, result) => {
       let next, error;
       try {
@@ -70,6 +72,7 @@ function runAsync(steps, succeed, fail) {
       if (!next) return fail(error);
       return next.done ? succeed(next.value) : start(next.value);
     });
+  };
   const first = steps.next();
   if (first.done) process.nextTick(succeed, first.value);
   else start(first.value);
@@ -104,7 +107,7 @@ const callbackForm =
 const promiseForm =
   (operation) =>
   (...args) =>
-    new Promise((resolve, reject) => runAsync(operation(...args), resolve, reject));
+    new Promise((resolve, reject) => runAsync(operation(...args), resolve, reject, true));
 
 /**
  * One form of each operation, under its name.

@@ -3,6 +3,7 @@
 const { Buffer } = require('../buffer');
 const EventEmitter = require('../events');
 const check = require('../internal/check');
+const { notSupported } = require('../internal/errors');
 const { asFailure, fileError } = require('../internal/system_error');
 const native = require('../native');
 const timers = require('../timers');
@@ -13,14 +14,18 @@ class FSWatcher extends EventEmitter {
   #tally = native.newTally('FSEventWrap');
 
   /** @param {any} path @param {Record<string, any>} options */
-  constructor(path, { recursive = false, persistent = true, encoding = 'utf8', signal }) {
+  constructor(path, { recursive = false, persistent = true, encoding = 'utf8', signal, ignore = [] }) {
     super();
+    const rules = [ignore].flat();
+    if (rules.some((rule) => typeof rule === 'string')) throw notSupported("A glob in the option 'ignore'");
+    const isIgnored = (name) =>
+      name && rules.some((rule) => (typeof rule === 'function' ? rule(name) : rule.test(name)));
     const decode = (name) => (encoding === 'buffer' ? Buffer.from(name) : Buffer.from(name).toString(encoding));
     const failed = (failure) => Object.assign(fileError(failure, 'watch', path), { filename: path });
     try {
       this.#handle = native.watch(path, recursive, (failure, event, name) => {
         if (failure) this.emit('error', failed(failure));
-        else if (this.#handle) this.emit('change', event, name ? decode(name) : null);
+        else if (this.#handle && !isIgnored(name)) this.emit('change', event, name ? decode(name) : null);
       });
     } catch (thrown) {
       native.setCounted(this.#tally, false);
@@ -84,7 +89,8 @@ const polled = new Map();
 const fullPath = (path) => require('../path').resolve(String(arg.path(path, 'filename')));
 
 /** Compares a file's facts at an interval. While it is missing, they are all zero. */
-function poll(path, { interval = 5007, persistent = true }) {
+function poll(path, { interval = 5007, persistent = true, bigint = false }) {
+  if (bigint) throw notSupported("The option 'bigint' of watchFile");
   const fs = require('../fs');
   const poller = new EventEmitter();
   let [last, timer] = [undefined, timers.setInterval(look, interval)];

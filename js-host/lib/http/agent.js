@@ -10,6 +10,18 @@ function remove(lists, name, item) {
   if (lists[name]?.length === 0) delete lists[name];
 }
 
+/** @type {(maker: any, options: object, callback: Function) => void} `createConnection` may return its socket, call back, or both. */
+function connectOnce(maker, options, callback) {
+  let isCreated = false;
+  const created = (error, socket) => {
+    if (isCreated) return;
+    isCreated = true;
+    callback(error, socket);
+  };
+  const socket = maker.createConnection(options, created);
+  if (socket) created(null, socket);
+}
+
 class Agent extends adopting(EventEmitter) {
   static defaultMaxSockets = Infinity;
   /** @type {WeakMap<object, Record<string, any>>} Of the requests that wait. */
@@ -23,8 +35,9 @@ class Agent extends adopting(EventEmitter) {
   totalSocketCount = 0;
 
   /** @param {Record<string, any>} [options] */
-  constructor(options = {}) {
+  constructor(options) {
     super();
+    options ??= {};
     /** @type {Record<string, any>} */
     this.options = { noDelay: true, ...options, path: null };
     [this.defaultPort, this.protocol] = [options.defaultPort ?? 80, options.protocol ?? 'http:'];
@@ -76,15 +89,10 @@ class Agent extends adopting(EventEmitter) {
 
   /** @type {(request: any, options: Record<string, any>, callback: Function) => void} */
   createSocket(_request, options, callback) {
-    let isCreated = false;
-    const created = (error, socket) => {
-      if (isCreated) return;
-      isCreated = true;
+    connectOnce(this, options, (error, socket) => {
       if (!error) this.#adopt(socket, options);
       callback(error, socket);
-    };
-    const socket = this.createConnection(options, created);
-    if (socket) created(null, socket);
+    });
   }
 
   #adopt(socket, options) {
@@ -153,4 +161,4 @@ class Agent extends adopting(EventEmitter) {
   }
 }
 
-module.exports = { Agent: callable(Agent), globalAgent: new Agent({ keepAlive: true, timeout: 5000 }) };
+module.exports = { Agent: callable(Agent), connectOnce, globalAgent: new Agent({ keepAlive: true, timeout: 5000 }) };

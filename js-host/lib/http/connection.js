@@ -21,6 +21,8 @@ class Connection {
   /** The first has the socket. */
   #responses = [];
   #isReadingBody = false;
+  #requestCount = 0;
+  #takesMore = true;
   #isLast = false;
   #isKeptAlive = false;
   /** When the request that is being received began. */
@@ -30,6 +32,7 @@ class Connection {
     data: (chunk) => {
       this.#since ??= performance.now();
       this.#parser.add(chunk);
+      if (this.#parser.isBetweenMessages && this.#requestCount > 0) this.#since = undefined;
     },
     end: () => this.#peerEnded(),
     drain: () => this.#responses[0]?.[DRAIN](),
@@ -48,9 +51,14 @@ class Connection {
     for (const [name, listener] of Object.entries(this.#listeners)) socket.on(name, listener);
   }
 
+  /** @type {number | undefined} */
+  get mostFields() {
+    return this.#server.maxHeadersCount;
+  }
+
   /** @type {boolean} */
   get isIdle() {
-    return this.#parser.isBetweenMessages && this.#responses.length === 0;
+    return this.#requestCount > 0 && this.#parser.isBetweenMessages && this.#responses.length === 0;
   }
 
   /** @type {(now: number) => boolean} */
@@ -63,12 +71,16 @@ class Connection {
   onHead(head) {
     const [server, socket] = [this.#server, this.socket];
     if (this.#isKeptAlive) socket.setTimeout?.(server.timeout);
-    const request = (this.#request = withHead(new this.#kinds.IncomingMessage(socket), head));
+    const request = (this.#request = withHead(new this.#kinds.IncomingMessage(socket), head, server));
     [request.method, request.url, this.#isReadingBody, this.#isKeptAlive] = [head.first, head.second, true, false];
-    request.upgrade = request.method === 'CONNECT' || (head.wantsUpgrade && server.listenerCount('upgrade') > 0);
+    [this.#takesMore, this.#requestCount] = [head.keepsAlive, this.#requestCount + 1];
+    request.upgrade =
+      request.method === 'CONNECT' || (head.wantsUpgrade && Boolean(server.shouldUpgradeCallback(request)));
     if (request.upgrade) return 'upgrade';
     const response = new this.#kinds.ServerResponse(request);
     [response.shouldKeepAlive, response._keepAliveTimeout] = [head.keepsAlive, server.keepAliveTimeout];
+    if (this.#requestCount >= (server.maxRequestsPerSocket || Infinity))
+      response.shouldKeepAlive = this.#takesMore = false;
     response.on('finish', () => this.#finished(response));
     if (this.#responses.push(response) === 1) response.assignSocket(socket);
     if (this.#responses.length >= MOST_UNANSWERED) socket.pause();
@@ -83,18 +95,23 @@ class Connection {
     else if (expect === undefined) server.emit('request', request, response);
     else if (!itemsOf(expect).includes('100-continue')) {
       if (!server.emit('checkExpectation', request, response)) response.writeHead(417).end();
-    } else if (!server.emit('checkContinue', request, response)) {
-      response.writeContinue();
-      server.emit('request', request, response);
-    }
+    } else this.#invite(request, response);
+  }
+
+  #invite(request, response) {
+    response._expect_continue = true;
+    if (this.#server.emit('checkContinue', request, response)) return;
+    response.writeContinue();
+    this.#server.emit('request', request, response);
   }
 
   onBody(chunk) {
-    if (!this.#request.push(chunk)) this.socket.pause();
+    if (!this.#request.push(chunk) && !this.#request.destroyed) this.socket.pause();
   }
 
   onEnd(trailers) {
     [this.#isReadingBody, this.#since] = [false, undefined];
+    if (!this.#takesMore) this.#parser.stop();
     complete(this.#request, trailers);
     if (this.#responses.length < MOST_UNANSWERED) this.socket.resume();
   }
@@ -124,6 +141,7 @@ class Connection {
     const [{ keepAliveTimeout, keepAliveTimeoutBuffer }, socket] = [this.#server, this.socket];
     this.#responses.shift();
     // A body that no one reads would hold up the next request.
+    if (response.req.destroyed) socket.resume();
     if (response.req.readableFlowing === null && !response.req.readableDidRead) response.req.resume();
     response.detachSocket(socket);
     process.nextTick(() => response[CLOSE]());

@@ -23,11 +23,13 @@ class Exchange {
     close: () => this.#closed(),
   };
 
-  /** @param {any} request @param {any} socket */
-  constructor(request, socket) {
+  /** @param {any} request @param {any} socket @param {any} resource */
+  constructor(request, socket, resource) {
     [this.#request, this.#socket, this.#parser] = [request, socket, new Parser(false, this, request.maxHeaderSize)];
     [request.socket, socket._httpMessage] = [socket, request];
-    for (const [name, listener] of Object.entries(this.#listeners)) socket.on(name, listener);
+    // A socket that is used again would bring the stores of its first request.
+    for (const [name, listener] of Object.entries(this.#listeners))
+      socket.on(name, (this.#listeners[name] = resource.bind(listener)));
     if (request.timeout !== undefined) socket.setTimeout(request.timeout);
     request.emit('socket', socket);
     request[FLUSH]();
@@ -47,7 +49,7 @@ class Exchange {
 
   onHead(head) {
     const [request, status] = [this.#request, Number(head.first)];
-    const response = withHead(new IncomingMessage(this.#socket), head);
+    const response = withHead(new IncomingMessage(this.#socket), head, request);
     [response.statusCode, response.statusMessage, response.req] = [status, head.second, request];
     response.upgrade = request.method === 'CONNECT' || (status === 101 && head.wantsUpgrade);
     if (status < 200 && !response.upgrade) {

@@ -37,11 +37,11 @@ function distinct(raw) {
   return fields;
 }
 
-/** @type {(fields: Record<string, string[]>) => Record<string, any>} */
-function joined(fields) {
+/** @type {(fields: Record<string, string[]>, joinsAll?: boolean) => Record<string, any>} */
+function joined(fields, joinsAll) {
   const join = ([name, values]) => {
     if (name === 'set-cookie') return [name, [...values]];
-    return [name, SINGLE.has(name) ? values[0] : values.join(name === 'cookie' ? '; ' : ', ')];
+    return [name, SINGLE.has(name) && !joinsAll ? values[0] : values.join(name === 'cookie' ? '; ' : ', ')];
   };
   return Object.fromEntries(Object.entries(fields).map(join));
 }

@@ -8,7 +8,7 @@ class IncomingMessage extends adopting(Readable) {
   /** @param {any} [socket] */
   constructor(socket) {
     super({ highWaterMark: socket?.readableHighWaterMark });
-    this.socket = socket;
+    this.socket = this.client = socket;
     this.httpVersionMajor = this.httpVersionMinor = this.httpVersion = null;
     this.method = this.statusCode = this.statusMessage = null;
     this.complete = this.aborted = this.upgrade = false;
@@ -38,7 +38,7 @@ class IncomingMessage extends adopting(Readable) {
   /** @type {(millis: number, callback?: Function) => this} */
   setTimeout(millis, callback) {
     if (callback) this.on('timeout', callback);
-    this.socket.setTimeout(millis);
+    this.socket?.setTimeout(millis);
     return this;
   }
 
@@ -57,10 +57,10 @@ class IncomingMessage extends adopting(Readable) {
   }
 }
 
-/** @type {(message: any, head: import('./parser').Head) => any} */
-function withHead(message, { minor, raw, fields }) {
+/** @type {(message: any, head: import('./parser').Head, receiver: any) => any} The receiver is the server, or the request. */
+function withHead(message, { minor, raw, fields }, { joinDuplicateHeaders }) {
   [message.httpVersionMajor, message.httpVersionMinor, message.httpVersion] = [1, minor, `1.${minor}`];
-  [message.rawHeaders, message.headers] = [raw, joined(fields)];
+  [message.rawHeaders, message.headers] = [raw, joined(fields, joinDuplicateHeaders)];
   return message;
 }
 

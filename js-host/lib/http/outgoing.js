@@ -36,6 +36,7 @@ class OutgoingMessage extends adopting(Stream) {
   #waiting = [];
   #waitingBytes = 0;
   #lengthAtEnd;
+  #bodyLength = 0;
   #hasSentHead = false;
   #needsDrain = false;
   #hasFinished = false;
@@ -45,6 +46,7 @@ class OutgoingMessage extends adopting(Stream) {
   _header = null;
   _hasBody = true;
   sendDate = false;
+  strictContentLength = false;
   finished = false;
   destroyed = false;
   closed = false;
@@ -82,6 +84,11 @@ class OutgoingMessage extends adopting(Stream) {
   /** @type {boolean} */
   get writableNeedDrain() {
     return this.#needsDrain && !this.finished && !this.destroyed;
+  }
+
+  /** @type {number} */
+  get writableCorked() {
+    return this.socket?.writableCorked ?? 0;
   }
 
   /** @type {number} */
@@ -211,7 +218,13 @@ class OutgoingMessage extends adopting(Stream) {
     return hasRoom;
   }
 
-  #framed(bytes) {
+  #framed(bytes, isLast = false) {
+    const [length, promised] = [this.#bodyLength + bytes.length, Number(this.getHeader('content-length'))];
+    if (this.strictContentLength && this._hasBody && (length > promised || (isLast && length < promised))) {
+      const message = `Response body's content-length of ${length} byte(s) does not match the content-length of ${promised} byte(s) set in header`;
+      throw coded(Error, 'ERR_HTTP_CONTENT_LENGTH_MISMATCH', message);
+    }
+    this.#bodyLength = length;
     if (!this._hasBody || bytes.length === 0) return [];
     return this.chunkedEncoding ? [`${bytes.length.toString(16)}\r\n`, bytes, '\r\n'] : [bytes];
   }
@@ -251,12 +264,14 @@ class OutgoingMessage extends adopting(Stream) {
     }
     this.#lengthAtEnd = bytes.length;
     if (!this._header) this._implicitHeader();
+    const pieces = this.#framed(bytes, true);
     if (callback) this.once('finish', callback);
     const last = this.chunkedEncoding ? [`0\r\n${this.#trailers}\r\n`] : [];
     this.finished = true;
-    this.#send([...this.#framed(bytes), ...last], (error) => {
+    this.#send([...pieces, ...last], (error) => {
       this.#hasFinished = !error;
-      if (!error) this.emit('finish');
+      if (error) callback?.();
+      else this.emit('finish');
     });
     while (this.socket?._httpMessage === this && this.socket.writableCorked) this.socket.uncork();
     return this;
@@ -319,10 +334,15 @@ function withSocket(message, action) {
 
 /** @type {(message: any, fields: any) => void} Takes an object, pairs, or names and values in turn. */
 function setFields(message, fields) {
-  if (!Array.isArray(fields)) return Object.entries(fields ?? {}).forEach((field) => message.setHeader(...field));
-  const flat = Array.isArray(fields[0]) ? fields.flat() : fields;
-  for (let index = 0; index < flat.length; index += 2) message.removeHeader(flat[index]);
-  for (let index = 0; index < flat.length; index += 2) message.appendHeader(flat[index], flat[index + 1]);
+  const list = Array.isArray(fields) ? fields : Object.entries(fields ?? {});
+  const [flat, seen] = [Array.isArray(list[0]) ? list.flat() : list, new Set()];
+  // Of an object's names that differ only in case, the last counts, unless they are all that a response has.
+  const keepsRepeats = list === fields || (message.req && message.getHeaderNames().length === 0);
+  for (let index = 0; index < flat.length; index += 2) {
+    const key = `${flat[index]}`.toLowerCase();
+    message[keepsRepeats && seen.has(key) ? 'appendHeader' : 'setHeader'](flat[index], flat[index + 1]);
+    seen.add(key);
+  }
 }
 
 module.exports = {

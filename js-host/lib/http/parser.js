@@ -8,6 +8,7 @@ const { METHODS } = require('./names');
 const MAX_HEADER_SIZE = 16 * 1024;
 const NOTHING = Buffer.alloc(0);
 const CHUNKED = -1;
+const [CR, LF] = [13, 10];
 
 /**
  * @typedef {object} Head
@@ -20,6 +21,7 @@ const CHUNKED = -1;
  * @property {boolean} wantsUpgrade
  *
  * @typedef {object} Listener
+ * @property {number} [mostFields]
  * @property {(head: Head) => 'body' | 'none' | 'upgrade'} onHead
  * @property {(chunk: Uint8Array) => void} onBody
  * @property {(trailers: string[]) => void} onEnd
@@ -88,14 +90,19 @@ class Parser {
   }
 
   #head() {
+    // Some clients send a line break after a body.
+    if ([CR, LF].includes(this.#unread[0])) return Boolean(this.#take(1));
     const parsed = native.parseHead(this.#unread.subarray(0, this.#limit), this.#isRequest);
     if (parsed === undefined) return this.#waitForMore();
     if (typeof parsed === 'string') return this.#refuse(parsed);
     const [size, minor, first, second, raw] = parsed;
+    if (raw.length > 2 * (this.#listener.mostFields || Infinity)) return this.#refuse('HPE_HEADER_OVERFLOW');
     const fields = distinct(raw);
     const length = this.#lengthOf(fields);
     if (typeof length === 'string') return this.#refuse(length);
     if (this.#isRequest && !METHODS.includes(first)) return this.#refuse('HPE_INVALID_METHOD');
+    if (this.#isRequest && first !== 'CONNECT' && !/^([/*]|[a-z]+:\/\/)/i.test(second))
+      return this.#refuse('HPE_INVALID_URL');
     this.#take(size);
     const options = itemsOf(fields.connection);
     const keepsAlive = minor === 1 ? !options.includes('close') : options.includes('keep-alive');
@@ -130,6 +137,7 @@ class Parser {
   }
 
   #chunkSize() {
+    if (!/[\da-f]/i.test(String.fromCharCode(this.#unread[0]))) return this.#refuse('HPE_INVALID_CHUNK_SIZE');
     const end = this.#unread.subarray(0, this.#limit).indexOf('\r\n');
     if (end < 0) return this.#waitForMore();
     const [, digits] = /^0*([\da-f]{1,13})(;[\t -~]*)?$/i.exec(this.#unread.toString('latin1', 0, end)) ?? [];
@@ -154,6 +162,7 @@ class Parser {
     const asHead = Buffer.concat([Buffer.from('HTTP/1.1 200 OK'), this.#take(end + 4)]);
     const parsed = native.parseHead(asHead, false);
     if (!Array.isArray(parsed) || parsed[0] < asHead.length) return this.#refuse('HPE_INVALID_HEADER_TOKEN');
+    if (this.#lengthOf(distinct(parsed[4])) !== this.#lengthOf({})) return this.#refuse('HPE_INVALID_CONTENT_LENGTH');
     this.#end(parsed[4]);
     return true;
   }
@@ -164,4 +173,9 @@ class Parser {
   }
 }
 
-module.exports = { MAX_HEADER_SIZE, Parser };
+/** @type {(options: { insecureHTTPParser?: boolean }) => void} */
+function refuseLenience({ insecureHTTPParser }) {
+  if (insecureHTTPParser) throw require('../internal/errors').notSupported("The option 'insecureHTTPParser'");
+}
+
+module.exports = { MAX_HEADER_SIZE, Parser, refuseLenience };

@@ -8,11 +8,12 @@ const check = require('../internal/check');
 const { AbortError, coded } = require('../internal/errors');
 const net = require('../net');
 const { URL, urlToHttpOptions } = require('../url');
-const { Agent } = require('./agent');
+const { Agent, connectOnce } = require('./agent');
 const { Exchange } = require('./exchange');
 const { validateHeaderName } = require('./fields');
 const { connectionReset } = require('./incoming');
 const { CLOSE, OutgoingMessage, STORE_HEAD, setFields, withSocket } = require('./outgoing');
+const { refuseLenience } = require('./parser');
 
 const USUALLY_WITHOUT_BODY = ['CONNECT', 'DELETE', 'GET', 'HEAD', 'OPTIONS', 'TRACE'];
 
@@ -22,7 +23,6 @@ function agentFor({ agent, createConnection }) {
 }
 
 class ClientRequest extends adopting(OutgoingMessage) {
-  /** A socket that is used again would bring the stores of its first request. */
   #resource = new AsyncResource('HTTPCLIENTREQUEST');
   /** @type {any} */
   res = null;
@@ -51,6 +51,8 @@ class ClientRequest extends adopting(OutgoingMessage) {
     options.host = this.host = check.string(options.hostname || options.host || 'localhost', 'options.host');
     options.port ||= defaultPort;
     [this.timeout, this.maxHeaderSize] = [options.timeout, options.maxHeaderSize];
+    refuseLenience(options);
+    this.joinDuplicateHeaders = options.joinDuplicateHeaders;
     this.useChunkedEncodingByDefault = !USUALLY_WITHOUT_BODY.includes(this.method);
     this.shouldKeepAlive = Boolean(agent && (agent.keepAlive || Number.isFinite(agent.maxSockets)));
     this.#setFields(options, Number(options.port) === defaultPort ? '' : `:${options.port}`);
@@ -61,7 +63,7 @@ class ClientRequest extends adopting(OutgoingMessage) {
       this.once('close', () => aborter[Symbol.dispose]());
     }
     if (agent) agent.addRequest(this, place);
-    else this.#connect(place);
+    else connectOnce(place, { ...place, path: place.socketPath }, (error, socket) => this.onSocket(socket, error));
   }
 
   #setFields({ headers, setHost = true, auth }, port) {
@@ -71,16 +73,6 @@ class ClientRequest extends adopting(OutgoingMessage) {
     if (auth && !this.hasHeader('authorization'))
       this.setHeader('Authorization', `Basic ${Buffer.from(auth).toString('base64')}`);
     if (this.hasHeader('expect')) this.flushHeaders();
-  }
-
-  #connect(options) {
-    let isCreated = false;
-    const created = (error, socket) => {
-      if (!isCreated) this.onSocket(socket, error);
-      isCreated = true;
-    };
-    const socket = options.createConnection({ ...options, path: options.socketPath }, created);
-    if (socket) created(null, socket);
   }
 
   _implicitHeader() {
@@ -99,10 +91,10 @@ class ClientRequest extends adopting(OutgoingMessage) {
     socket?.on('error', noteError);
     process.nextTick(() => {
       socket?.off('error', noteError);
-      if (!error && !this.destroyed) return void new Exchange(this, socket);
+      if (!error && !this.destroyed) return void new Exchange(this, socket, this.#resource);
       if (error || !this.aborted) this.emit('error', error ?? this.errored ?? connectionReset('socket hang up'));
       this[CLOSE]();
-      return socket?.destroy();
+      return !error && this.agent && !socket.destroyed ? socket.emit('free') : socket?.destroy();
     });
   }
 

@@ -2,12 +2,14 @@
 
 const { adopting, callable } = require('../internal/callable');
 const { coded } = require('../internal/errors');
-const { isFieldText } = require('./fields');
+const { isFieldText, validateHeaderName, validateHeaderValue } = require('./fields');
 const { STATUS_CODES } = require('./names');
 const { FLUSH, OutgoingMessage, STORE_HEAD, headersSent, setFields } = require('./outgoing');
 
 class ServerResponse extends adopting(OutgoingMessage) {
   _keepAliveTimeout = 0;
+  /** Whether the client waits for leave to send its body. */
+  _expect_continue = false;
 
   /** @param {any} request */
   constructor(request) {
@@ -28,6 +30,8 @@ class ServerResponse extends adopting(OutgoingMessage) {
       throw coded(TypeError, 'ERR_INVALID_CHAR', 'Invalid character in statusMessage');
     setFields(this, typeof reason === 'string' ? fields : (fields ?? reason));
     if (code < 200 || code === 204 || code === 304) this._hasBody = false;
+    // It may send the body all the same, or may not.
+    if (this._expect_continue) this.shouldKeepAlive = false;
     const hint = this._keepAliveTimeout ? `Keep-Alive: timeout=${Math.floor(this._keepAliveTimeout / 1000)}\r\n` : '';
     this[STORE_HEAD](`HTTP/1.1 ${code} ${this.statusMessage}`, hint);
     return this;
@@ -39,12 +43,24 @@ class ServerResponse extends adopting(OutgoingMessage) {
 
   /** @type {(callback?: Function) => void} */
   writeContinue(callback) {
+    this._expect_continue = false;
     this._writeRaw('HTTP/1.1 100 Continue\r\n\r\n', callback);
   }
 
   /** @type {(callback?: Function) => void} */
   writeProcessing(callback) {
     this._writeRaw('HTTP/1.1 102 Processing\r\n\r\n', callback);
+  }
+
+  /** @type {(hints: Record<string, any>, callback?: Function) => void} */
+  writeEarlyHints({ link = [], ...others }, callback) {
+    const fields = Object.entries({ Link: [link].flat().join(', '), ...others });
+    for (const [name, value] of fields) {
+      validateHeaderName(name);
+      validateHeaderValue(name, value);
+    }
+    const lines = fields.map(([name, value]) => `${name}: ${value}\r\n`).join('');
+    if (link.length > 0) this._writeRaw(`HTTP/1.1 103 Early Hints\r\n${lines}\r\n`, callback);
   }
 
   /** @type {(socket: any) => void} */

@@ -8,6 +8,7 @@ const { performance } = require('../perf_hooks');
 const timers = require('../timers');
 const { Connection } = require('./connection');
 const { IncomingMessage } = require('./incoming');
+const { refuseLenience } = require('./parser');
 const { ServerResponse } = require('./response');
 
 const LIMITS = {
@@ -25,6 +26,9 @@ class Server extends adopting(net.Server) {
   #checker;
   timeout = 0;
   httpAllowHalfOpen = false;
+  maxRequestsPerSocket = 0;
+  /** @type {number | null} */
+  maxHeadersCount = null;
 
   /** @param {any} [options] @param {Function} [listener] */
   constructor(options, listener) {
@@ -33,6 +37,10 @@ class Server extends adopting(net.Server) {
     for (const [name, usual] of Object.entries(LIMITS)) this[name] = check.integer(options[name] ?? usual, name, 0);
     if (this.requestTimeout > 0) this.headersTimeout = Math.min(this.headersTimeout, this.requestTimeout);
     this.requireHostHeader = options.requireHostHeader ?? true;
+    refuseLenience(options);
+    this.joinDuplicateHeaders = Boolean(options.joinDuplicateHeaders);
+    /** @type {(request: any) => boolean} */
+    this.shouldUpgradeCallback = options.shouldUpgradeCallback ?? (() => this.listenerCount('upgrade') > 0);
     const kinds = {
       IncomingMessage: options.IncomingMessage ?? IncomingMessage,
       ServerResponse: options.ServerResponse ?? ServerResponse,

@@ -32,12 +32,13 @@ const hidden = {
   ...from(() => require('../url'), 'URL', 'URLSearchParams'),
   ...from(() => require('./text_coding'), 'TextEncoder', 'TextDecoder'),
   ...from(() => require('../fetch'), 'Headers', 'Request', 'Response'),
+  ...from(() => require('../stream/web'), 'ReadableStream'),
   ...from(() => require('./abort'), 'AbortController', 'AbortSignal'),
   ...from(() => require('./event_target'), 'Event', 'CustomEvent', 'EventTarget'),
   ...from(() => require('../worker_threads/port'), 'MessageChannel', 'MessagePort', 'MessageEvent'),
 };
 // Packages test values against these with `instanceof`.
-for (const name of ['Blob', 'ReadableStream', 'TransformStream', 'WritableStream']) {
+for (const name of ['Blob', 'File', 'FormData', 'TransformStream', 'WritableStream']) {
   hidden[name] = () => require('./errors').absent('globalThis', [name])[name];
 }
 defineLazily(globalThis, hidden, false);

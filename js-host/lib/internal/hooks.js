@@ -14,17 +14,20 @@ function setUp(main) {
 
 /**
  * Sets up the main thread, and gives the function that runs its script.
- * @type {(options: string[], command: string[]) => () => void}
+ * @type {(main: import('../module/embedded').Main) => () => void}
  */
-function prepareMain(options, [script, ...args]) {
-  const path = require('../path');
+function prepareMain(main) {
+  const [path, { options, command, source, modules, functions, finish }] = [require('../path'), main];
+  const [script, ...args] = command;
   const file = path.isAbsolute(script)
     ? path.normalize(script)
     : path.join(require('../process/directory').cwd(), script);
   Object.assign(thread, { options, args: [file, ...args] });
   return setUp(() => {
+    if (modules || functions.length > 0) require('../module/embedded').offer(main);
+    if (finish) return require('../module/embedded').runForResult(file, main);
     if (process.env.NODE_CHANNEL_FD) require('../child_process/channel').joinParent();
-    require('../module/entry').runFile(file);
+    return require('../module/entry').runFile(file, source, main.isModule);
   });
 }
 
@@ -36,11 +39,6 @@ function prepareWorker([plain, ports], parentPort) {
 }
 
 module.exports = {
-  /** @type {(embedded: any) => () => void} */
-  prepareEmbedded(embedded) {
-    Object.assign(thread, { options: [], args: [embedded.script[0]] });
-    return setUp(() => require('../module/embedded').run(embedded));
-  },
   prepareMain,
   prepareWorker,
   /** @type {(error: unknown, trace?: string) => void} */

@@ -7,7 +7,7 @@ const words = (text) => text.trim().split(/\s+/);
 const PRESENT = words(`
   assert assert/strict async_hooks buffer child_process console constants crypto dgram diagnostics_channel dns dns/promises events fs
   fs/promises http https module net os path path/posix path/win32 perf_hooks process querystring readline
-  readline/promises stream stream/consumers stream/promises string_decoder test timers timers/promises tty url util
+  readline/promises stream stream/consumers stream/promises stream/web string_decoder test timers timers/promises tty url util
   util/types worker_threads zlib`);
 
 /** Packages often import a module that they never call. So these can be imported, and each of their functions throws. */
@@ -21,7 +21,6 @@ const LEFT_OUT = {
   repl: 'REPLServer start',
   sea: 'getAsset isSea',
   sqlite: 'DatabaseSync StatementSync',
-  'stream/web': 'CompressionStream DecompressionStream ReadableStream TransformStream WritableStream',
   'test/reporters': 'dot junit lcov spec tap',
   tls: 'checkServerIdentity connect createSecureContext createServer Server TLSSocket',
   trace_events: 'createTracing getEnabledCategories',

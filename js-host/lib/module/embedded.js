@@ -1,7 +1,17 @@
 // Running the script of a Rust program, and giving that its result.
 
-const path = require('../path');
 const commonjs = require('./commonjs');
+
+/**
+ * @typedef {object} Main
+ * @property {string[]} options
+ * @property {string[]} command The script's name, and then its arguments.
+ * @property {string} [source] Unless the name is that of a file.
+ * @property {boolean} isModule
+ * @property {string[]} [modules]
+ * @property {any[]} functions
+ * @property {(isOk: boolean, text: string) => void} [finish] Without it, the script runs as a program.
+ */
 
 /** @type {(isOk: boolean, text: string) => unknown} */
 function replied(isOk, text) {
@@ -16,31 +26,33 @@ function define([name, isAsync, call]) {
   globalThis[name] = Object.defineProperty(isAsync ? promised : plain, 'name', { value: name });
 }
 
-async function resultOf([name, given, isModule]) {
-  const file = given === undefined ? commonjs.resolve(path.resolve(name)) : path.resolve(name);
-  const { format, body } =
-    given === undefined
-      ? commonjs.examine(file)
-      : { format: isModule && 'module', body: !isModule && commonjs.compile(given, file) };
+/** @type {(main: Main) => void} */
+function offer({ modules, functions }) {
+  if (modules) require('./builtins').allowOnly(modules);
+  functions.forEach(define);
+}
+
+async function resultOf(path, given, isModule) {
+  const { file, format, body } = require('./entry').examineMain(path, given, isModule);
   if (body) return commonjs.runMain(file, body);
   if (format !== 'module') return commonjs.load(file);
   // As for the command, a module's body is a microtask.
   await Promise.resolve();
-  return (await require('./esm').namespaceOfMain(file, given)).default;
+  const [ended, namespace] = require('./esm').runMain(file, given);
+  await ended;
+  return namespace().default;
 }
 
-/** @type {(embedded: { script: any, modules?: string[], functions: any[], finish: (isOk: boolean, text: string) => void }) => void} */
-function run({ script, modules, functions, finish }) {
+/** @type {(path: string, main: Main) => void} */
+function runForResult(path, { source, isModule, finish }) {
   const fail = (error) => {
     finish(false, require('../util/inspect').inspect(error));
     process.exit(1);
   };
-  if (modules) require('./builtins').allowOnly(modules);
-  functions.forEach(define);
   require('../process/exceptions').reportTo(fail);
-  resultOf(script)
+  resultOf(path, source, isModule)
     .then((result) => finish(true, JSON.stringify(result) ?? 'null'))
     .catch(fail);
 }
 
-module.exports = { run };
+module.exports = { offer, runForResult };

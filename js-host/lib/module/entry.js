@@ -6,8 +6,8 @@ const commonjs = require('./commonjs');
 /** Node's status for a top-level `await` that never ends. */
 const UNSETTLED = 13;
 
-/** @type {(file: string) => void} */
-function runModule(file) {
+/** @type {(file: string, source?: string) => void} */
+function runModule(file, source) {
   let hasEnded = false;
   const end = () => (hasEnded = true);
   let trace;
@@ -23,7 +23,7 @@ function runModule(file) {
   // A module's body is a microtask, so its own microtasks come before its ticks.
   queueMicrotask(() => {
     try {
-      const ended = require('./esm').runMain(file);
+      const ended = require('./esm').runMain(file, source)[0];
       if (native.promiseState(ended)[0] === 'rejected') trace = native.takeTrace();
       // In Node an error takes four microtasks to come out of the loader.
       ended.then().then().then().then(end, fail);
@@ -33,19 +33,25 @@ function runModule(file) {
   });
 }
 
-/** @type {(path: string) => void} */
-function runFile(path) {
+/** @typedef {[path: string, source?: string, isModule?: boolean]} Given The source stands in for the file. */
+
+/** @type {(...given: Given) => { file: string, format: string, body?: Function }} */
+function examineMain(path, source, isModule) {
+  if (source !== undefined) {
+    return isModule
+      ? { file: path, format: 'module' }
+      : { file: path, format: 'commonjs', body: commonjs.compile(source, path) };
+  }
   const file = commonjs.resolve(path);
-  const { format, body } = commonjs.examine(file);
+  return { file, ...commonjs.examine(file) };
+}
+
+/** @type {(...given: Given) => void} */
+function runFile(path, source, isModule) {
+  const { file, format, body } = examineMain(path, source, isModule);
   if (body) commonjs.runMain(file, body);
-  else if (format === 'module') runModule(file);
+  else if (format === 'module') runModule(file, source);
   else commonjs.load(file);
 }
 
-/** @type {(source: string) => void} */
-function runSource(source) {
-  const file = require('../path').resolve('[worker eval]');
-  commonjs.runMain(file, commonjs.compile(source, file));
-}
-
-module.exports = { runFile, runSource };
+module.exports = { examineMain, runFile };

@@ -164,20 +164,13 @@ function evaluate(file) {
 }
 
 /**
- * Runs the main module, and gives the promise of its end.
- * @type {(file: string) => Promise<void>}
+ * Runs the main module, whose source may be given. Gives the promise of its end, and a way to its namespace.
+ * @type {(file: string, source?: string) => [Promise<void>, () => any]}
  */
-function runMain(file) {
-  entry = urlOf(file);
-  return evaluate(file)[0];
-}
-
-/** @type {(file: string, source?: string) => Promise<any>} Runs the main module, whose source may be given. */
-async function namespaceOfMain(file, source) {
+function runMain(file, source) {
   entry = urlOf(file);
   const [ended, namespace] = source === undefined ? evaluate(file) : native.evaluateModule(file, source);
-  await ended;
-  return source === undefined ? namespace.namespace : namespace;
+  return [ended, () => (source === undefined ? namespace.namespace : namespace)];
 }
 
 /**
@@ -201,4 +194,4 @@ function requireModule(file) {
   throw coded(Error, 'ERR_REQUIRE_ASYNC_MODULE', message);
 }
 
-module.exports = { loadImport, namespaceOfMain, requireModule, resolveImport, runMain };
+module.exports = { loadImport, requireModule, resolveImport, runMain };

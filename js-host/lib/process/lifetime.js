@@ -55,6 +55,8 @@ function atNaturalExit(check) {
  */
 function follow(process) {
   emitter = process;
+  // Undocumented, but packages read it.
+  Object.defineProperty(process, '_exiting', { get: () => isExiting, set: () => {}, configurable: true });
   native.onBeforeExit(() => process.emit('beforeExit', code ?? 0));
   native.onExit(() => {
     beforeExitEvent?.();
@@ -62,7 +64,8 @@ function follow(process) {
   });
   // Apart, so that it also follows an exception that was handled.
   native.onExit(() => {
-    native.runJobs();
+    do native.runJobs();
+    while (native.judgeRejections());
     native.exit(code ?? 0);
   });
 }

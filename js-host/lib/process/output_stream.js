@@ -4,7 +4,7 @@ const { sendChunk } = require('../net/send');
 const native = require('../native');
 const { Writable } = require('../stream/writable');
 const { revive } = require('../stream/lifecycle');
-const { takesColors } = require('../util/style_text');
+const { colorFacts } = require('../util/style_text');
 
 /** What only a terminal has. */
 function terminalMethods(stream, fd) {
@@ -12,7 +12,6 @@ function terminalMethods(stream, fd) {
     name,
     move.bind(undefined, stream),
   ]);
-  const getColorDepth = () => (takesColors({ isTTY: true }) ? 8 : 1);
   return {
     isTTY: true,
     get columns() {
@@ -22,8 +21,7 @@ function terminalMethods(stream, fd) {
       return native.terminalSize(fd)?.[1];
     },
     getWindowSize: () => native.terminalSize(fd),
-    getColorDepth,
-    hasColors: (count = 16) => count <= 2 ** getColorDepth(),
+    ...colorFacts,
     ...Object.fromEntries(moves),
   };
 }

@@ -14,7 +14,25 @@ const reported = new WeakMap();
 let count = 0;
 
 const hasStack = (reason) => Error.isError(reason) || (Object(reason) === reason && Object.hasOwn(reason, 'stack'));
-const shown = (reason) => (typeof reason === 'string' ? reason : require('../util/inspect').inspect(reason));
+
+/** The value of a property, unless finding it would run the script's code. */
+function plainProperty(object, name) {
+  for (; object && native.classOf(object) !== 'Proxy'; object = Object.getPrototypeOf(object)) {
+    if (Object.hasOwn(object, name)) return Object.getOwnPropertyDescriptor(object, name).value;
+  }
+  return undefined;
+}
+
+/** As V8 shows a value when it must not run the script's code. */
+function shown(reason) {
+  if (Object(reason) !== reason) return String(reason);
+  if (typeof reason === 'function') return Function.prototype.toString.call(reason);
+  const [kind, toString] = [native.classOf(reason), plainProperty(reason, 'toString')];
+  if (toString === Error.prototype.toString) return toString.call(reason);
+  const name =
+    kind === 'Proxy' ? 'Object' : toString === Object.prototype.toString && plainProperty(reason, 'constructor')?.name;
+  return name ? `#<${name}>` : `[object ${kind}]`;
+}
 
 const CAUSES =
   'This error originated either by throwing inside of an async function without a catch block, or by rejecting a ' +
@@ -42,6 +60,7 @@ function warn(reason, number) {
 function report(promise) {
   const [, reason] = native.promiseState(promise);
   const number = ++count;
+  native.forgetLateHandler(promise);
   reported.set(promise, number);
   if (mode === 'strict') raise(reason);
   const wasHeard = self.emit('unhandledRejection', reason, promise);

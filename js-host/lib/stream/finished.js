@@ -108,6 +108,8 @@ function finished(stream, options, callback) {
 function destroy(stream, error) {
   if (!stream || status.isDestroyed(stream)) return;
   const cause = error || (isReadable(stream) || isWritable(stream) ? new AbortError() : error);
+  // A server's request lets go of its socket, so that the response can still be sent.
+  if (stream.socket?.server && typeof stream.method === 'string' && stream.rawHeaders) stream.socket = null;
   if (typeof stream.destroy === 'function') {
     stream.destroy(cause);
   } else if (typeof stream.close === 'function') {

@@ -1,6 +1,6 @@
 // Readable: the public face of a readable side.
 
-const { Stream, defineMembers, inherit, initialize, lifecycleMembers, refuseWebStreams } = require('./base');
+const { Stream, defineMembers, inherit, initialize, lifecycleMembers } = require('./base');
 const errors = require('./errors');
 const { ReadSide } = require('./read_side');
 
@@ -16,7 +16,10 @@ const Readable = function Readable(options) {
   initialize(this, options ?? {}, ['read'], (life) => addReadSide(this, life, options ?? {}));
 };
 inherit(Readable, Stream);
-refuseWebStreams(Readable);
+Object.assign(Readable, {
+  fromWeb: (stream, options) => Readable.from(stream, { objectMode: false, ...options }),
+  toWeb: (stream) => /** @type {any} */ (require('./web')).toWeb(stream),
+});
 
 defineMembers(Readable, lifecycleMembers, {
   /** @type {(size: number) => void} */

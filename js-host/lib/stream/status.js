@@ -12,9 +12,12 @@ const isStream = (value) => hasMethods(value, 'on', 'write') || hasMethods(value
 /** @type {Predicate} */
 const isIterable = (value) => hasMethods(value, Symbol.asyncIterator) || hasMethods(value, Symbol.iterator);
 
+/** @type {Predicate} It inherits `pipe`, but has nothing to read. */
+const isOutgoingMessage = (value) => hasMethods(value, 'setHeader', '_implicitHeader');
+
 /** @type {Predicate} */
 function hasReadSide(value) {
-  if (!hasMethods(value, 'on', 'pipe')) return false;
+  if (!hasMethods(value, 'on', 'pipe') || isOutgoingMessage(value)) return false;
   return !value._writableState || Boolean(value._readableState?.isEnabled);
 }
 

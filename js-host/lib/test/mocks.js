@@ -1,26 +1,32 @@
 // Functions that record their calls.
 
 const check = require('../internal/check');
-const { notSupported } = require('../internal/errors');
+const { absent, notSupported } = require('../internal/errors');
 
 class Mocks {
   #undo = [];
 
-  /** @type {(original?: Function, implementation?: Function) => any} */
-  fn(original = () => {}, implementation = original) {
+  /** @type {(...args: any[]) => any} Each of the original, an implementation and options may be left out. */
+  fn(...args) {
+    const { times = Infinity } = args.find((arg) => typeof arg === 'object') ?? {};
+    const [original = () => {}, given = original] = args.filter((arg) => typeof arg !== 'object');
+    let implementation = given;
     const [calls, once] = [[], []];
     const mock = {
-      calls,
+      get calls() {
+        return [...calls];
+      },
       callCount: () => calls.length,
       resetCalls: () => void (calls.length = 0),
       mockImplementation: (next) => void (implementation = next),
       mockImplementationOnce: (next, number = calls.length) => void (once[number] = next),
       restore: () => void (implementation = original),
     };
-    const record = (self, args, target, invoke) => {
-      const entry = { arguments: args, error: undefined, result: undefined, target, this: self };
+    const record = (self, values, target, invoke) => {
+      const entry = { arguments: values, error: undefined, result: undefined, target, this: self };
       const chosen = once[calls.length] ?? implementation;
       delete once[calls.length];
+      if (calls.length + 1 === times) mock.restore();
       try {
         return (entry.result = invoke(chosen));
       } catch (error) {
@@ -32,18 +38,36 @@ class Mocks {
     this.#undo.push(() => mock.restore());
     return new Proxy(original, {
       get: (target, name) => (name === 'mock' ? mock : target[name]),
-      apply: (_, self, args) => record(self, args, undefined, (chosen) => Reflect.apply(chosen, self, args)),
-      construct: (target, args, Class) =>
-        record(undefined, args, target, (chosen) => Reflect.construct(chosen, args, Class)),
+      apply: (_, self, values) => record(self, values, undefined, (chosen) => Reflect.apply(chosen, self, values)),
+      construct: (target, values, Class) =>
+        record(undefined, values, target, (chosen) => Reflect.construct(chosen, values, Class)),
     });
   }
 
-  /** @type {(owner: any, name: string | symbol, implementation?: Function) => any} */
-  method(owner, name, implementation) {
-    const original = check.func(owner[name], 'methodName');
-    const mocked = (owner[name] = this.fn(original, implementation));
-    mocked.mock.restore = () => void (owner[name] = original);
+  /** @type {(owner: any, name: string | symbol, ...rest: any[]) => any} Takes an implementation and options. */
+  method(owner, name, ...rest) {
+    const options = Object.assign({}, ...rest.filter((arg) => typeof arg === 'object'));
+    const part = options.getter ? 'get' : options.setter ? 'set' : 'value';
+    let holder = owner;
+    while (holder && !Object.hasOwn(holder, name)) holder = Object.getPrototypeOf(holder);
+    const member = holder && Object.getOwnPropertyDescriptor(holder, name);
+    const implementation = rest.find((arg) => typeof arg === 'function');
+    const mocked = this.fn(check.func(member?.[part] ?? owner[name], 'methodName'), implementation, options);
+    const replacement = part in member ? { ...member, [part]: mocked } : { value: mocked, writable: true };
+    Object.defineProperty(owner, name, { ...replacement, configurable: holder !== owner || member.configurable });
+    mocked.mock.restore = () =>
+      void Object.defineProperty(owner, name, holder === owner ? member : { ...member, configurable: true });
     return mocked;
+  }
+
+  /** @type {(owner: any, name: string | symbol, ...rest: any[]) => any} */
+  getter(owner, name, ...rest) {
+    return this.method(owner, name, ...rest, { getter: true });
+  }
+
+  /** @type {(owner: any, name: string | symbol, ...rest: any[]) => any} */
+  setter(owner, name, ...rest) {
+    return this.method(owner, name, ...rest, { setter: true });
   }
 
   /** @type {() => void} */
@@ -62,5 +86,7 @@ class Mocks {
     throw notSupported('mock.timers');
   }
 }
+
+Object.assign(Mocks.prototype, absent('mock', ['module', 'property']));
 
 module.exports = { Mocks };

@@ -1,25 +1,29 @@
 // Tests and suites. They run one after another, and each is reported as it ends.
 
+const { AsyncLocalStorage } = require('../async_hooks');
+const { addAbortListener } = require('../events/helpers');
 const { AbortController } = require('../internal/abort');
+const { notSupported } = require('../internal/errors');
 const { performance } = require('../perf_hooks');
 const timers = require('../timers');
-const { inspect } = require('../util/inspect');
-const { Mocks } = require('./mocks');
+const { contextFor } = require('./context');
+const report = require('./report');
 
 const HOOKS = ['before', 'after', 'beforeEach', 'afterEach'];
 
-/** @type {Record<string, number>} */
-const counts = { tests: 0, suites: 0, pass: 0, fail: 0, cancelled: 0, skipped: 0, todo: 0 };
+/** Gives the test or suite that the running code belongs to. @type {any} */
+const owners = new AsyncLocalStorage();
 
-/** @type {(depth: number, text: string) => void} */
-const print = (depth, text) => void process.stdout.write(`${text.replace(/^/gm, '  '.repeat(depth))}\n`);
-
-/** A function that has a second parameter is given a callback. */
-const call = (fn, context) =>
-  new Promise((resolve, reject) => {
-    if (fn.length < 2) resolve(fn.call(context, context));
-    else fn.call(context, context, (error) => (error ? reject(error) : resolve(undefined)));
-  });
+/**
+ * Calls `fail` when the `timeout` or the `signal` of these options says so. Gives a function that calls that off.
+ * @type {(options: any, what: string, fail: (error: unknown) => void) => () => void}
+ */
+function enforce({ timeout = Infinity, signal }, what, fail) {
+  const timer =
+    timeout < Infinity && timers.setTimeout(() => fail(new Error(`${what} timed out after ${timeout}ms`)), timeout);
+  const aborter = signal && addAbortListener(signal, () => fail(signal.reason));
+  return () => (timers.clearTimeout(timer), aborter?.[Symbol.dispose]());
+}
 
 class Test {
   /** @type {Test[]} */
@@ -27,17 +31,26 @@ class Test {
   #aborter = new AbortController();
   #hasHeading = false;
   #hasFailedChild = false;
-  #hooksBegun = 0;
+  #hasEnded = false;
+  /** Once a suite has failed, its remaining tests do not run. */
+  #cancelsChildren = false;
+  /** Ends the wait for its function, or for a hook. */
+  #interrupt = () => {};
+  #setUp = Promise.resolve();
   #open;
   /** Its children start in this order, once it is open. */
   #queue = new Promise((resolve) => (this.#open = resolve));
-  /** @type {Record<string, Function[]>} */
+  /** @type {Record<string, { fn: Function, options: object }[]>} */
   hooks = Object.fromEntries(HOOKS.map((name) => [name, []]));
-  /** @type {(error: unknown) => void} Ends it while it runs. */
-  fail = () => {};
+  /** @type {unknown[]} */
+  errors = [];
+  /** Its assertions and subtests. */
+  checks = 0;
+  isCancelled = false;
 
   /** @param {Test | undefined} parent @param {string} name @param {Record<string, any>} options @param {boolean} isSuite */
   constructor(parent, name, options, isSuite) {
+    if (options.expectFailure) throw notSupported("The option 'expectFailure' of node:test");
     this.parent = parent;
     this.name = name;
     this.options = { ...options };
@@ -46,27 +59,77 @@ class Test {
     this.depth = parent ? parent.depth + 1 : -1;
     /** @type {Record<string, any>} */
     this.context = {
-      name,
-      signal: this.#aborter.signal,
-      mock: new Mocks(),
-      assert: require('../assert'),
-      diagnostic: (text) => print(this.depth + 1, `ℹ ${text}`),
-      skip: (why) => void (this.options.skip = why ?? true),
-      todo: (why) => void (this.options.todo = why ?? true),
+      ...contextFor(this, this.#aborter.signal),
       test: (...args) => this.addTest(...describe(args)),
-      ...Object.fromEntries(HOOKS.map((hook) => [hook, (fn) => void this.hooks[hook].push(fn)])),
+      ...Object.fromEntries(HOOKS.map((hook) => [hook, (fn, limits) => this.addHook(hook, fn, limits)])),
     };
+  }
+
+  /** @type {(error: unknown) => void} */
+  fail(error) {
+    if (this.#hasEnded || !this.parent) return report.failOutside(error, this.parent && this.name);
+    this.errors.push(error);
+    this.#cancelsChildren = true;
+    return this.#interrupt();
+  }
+
+  /** A function that has a second parameter is given a callback. */
+  async #call(fn) {
+    const invoke = (...args) => owners.run(this.parent && this, () => fn.call(this.context, this.context, ...args));
+    if (fn.length < 2) return invoke();
+    const { promise, resolve } = Promise.withResolvers();
+    let isDone = false;
+    invoke((error) => {
+      if (isDone) this.fail(new Error('callback invoked multiple times'));
+      isDone = true;
+      resolve(error);
+    });
+    const error = await promise;
+    if (error) throw error;
+    return undefined;
+  }
+
+  /** @type {(name: string, fn: Function, options?: object) => void} */
+  addHook(name, fn, options = {}) {
+    const runsNow = name === 'before' && (!this.parent || Test.running.includes(this));
+    if (!runsNow) return void this.hooks[name].push({ fn, options });
+    const ran = this.runHooks([{ fn, options }]).catch((error) => ((this.#cancelsChildren = true), this.fail(error)));
+    this.#setUp = this.#setUp.then(() => ran);
+  }
+
+  /** @type {(hooks: { fn: Function, options: object }[]) => Promise<void>} */
+  async runHooks(hooks) {
+    for (const { fn, options } of hooks) {
+      const { promise, resolve, reject } = Promise.withResolvers();
+      const callOff = enforce(options, 'hook', reject);
+      this.#call(fn).then(resolve, reject);
+      await promise.finally(callOff);
+    }
   }
 
   /** @type {(name: string, options: Record<string, any>, fn: Function) => Promise<void>} */
   addTest(name, options, fn) {
     const test = new Test(this, name, options, false);
-    return this.add(test, () => call(fn, test.context));
+    return this.#add(test, () => test.#call(fn));
   }
 
-  /** @type {(child: Test, body: () => unknown) => Promise<void>} */
-  add(child, body) {
-    return (this.#queue = this.#queue.then(() => child.#run(body)));
+  /** @type {(name: string, options: Record<string, any>, fn: Function) => Promise<void>} */
+  addSuite(name, options, fn) {
+    const suite = new Test(this, name, options, true);
+    const declared = options.skip ? undefined : suite.#call(fn);
+    declared?.catch(() => {});
+    return this.#add(suite, () => declared);
+  }
+
+  #add(child, body) {
+    if (this.#hasEnded) {
+      this.fail(new Error(`The test "${child.name}" could not be started, because its parent has ended`));
+      return Promise.resolve();
+    }
+    this.checks++;
+    this.#queue = this.#queue.then(() => this.#setUp).then(() => child.#run(body));
+    // A suite's tests start only after its function has ended, so that must not wait for them.
+    return this.isSuite && this.parent ? Promise.resolve() : this.#queue;
   }
 
   /** @type {() => Promise<void>} */
@@ -75,54 +138,68 @@ class Test {
     for (let awaited; awaited !== this.#queue;) await (awaited = this.#queue);
   }
 
-  /** @type {(name: string) => Function[]} */
+  /** The hooks of this name that apply to it, level by level from the root. */
   #inherited(name) {
-    return [...(this.parent ? this.parent.#inherited(name) : []), ...this.hooks[name]];
+    return this.parent ? [...this.parent.#inherited(name), this.parent.hooks[name]] : [];
   }
 
   async #perform(body) {
-    const { parent, context } = this;
-    while (parent.#hooksBegun < parent.hooks.before.length)
-      await call(parent.hooks.before[parent.#hooksBegun++], parent.context);
-    for (const hook of this.isSuite ? [] : parent.#inherited('beforeEach')) await call(hook, context);
-    if (!this.isSuite) this.#open();
-    await body();
+    if (this.isSuite) {
+      this.#printHeading();
+      await body();
+      await this.runHooks(this.hooks.before);
+    } else {
+      this.#open();
+      await this.runHooks(this.#inherited('beforeEach').flat());
+      if (this.errors.length === 0) await body();
+    }
     await this.runChildren();
+    const { plan = this.checks } = this.options;
+    if (plan !== this.checks) throw new Error(`plan expected ${plan} assertions but received ${this.checks}`);
+  }
+
+  /** Waits for `work`, or until the test fails. */
+  #attempt(work) {
+    return new Promise((resolve) => {
+      this.#interrupt = () => resolve(undefined);
+      work().then(resolve, (error) => this.fail(error));
+    });
+  }
+
+  async #runWithHooks(body) {
+    const callOff = enforce(this.options, 'test', (error) => this.fail(error));
+    Test.running.push(this);
+    await this.#attempt(() => this.#perform(body));
+    callOff();
+    for (const test of Test.running) if (test.parent === this) test.#cancel();
+    await this.runChildren();
+    const later = this.isSuite ? [] : this.#inherited('afterEach').reverse().flat();
+    for (const hook of [...later, ...this.hooks.after]) await this.#attempt(() => this.runHooks([hook]));
+    Test.running.splice(Test.running.indexOf(this), 1);
+    this.context.mock.restoreAll();
+    this.#aborter.abort();
+  }
+
+  #printHeading() {
+    if (this.parent && !this.#hasHeading) report.print(this.depth, `▶ ${this.name}`);
+    this.#hasHeading = true;
+  }
+
+  #cancel() {
+    this.isCancelled = true;
+    this.fail('cancelled, because its parent has failed');
   }
 
   async #run(body) {
-    const [began, errors, { timeout = Infinity, skip }] = [performance.now(), [], this.options];
-    const note = (error) => void errors.push(error);
-    if (this.parent.depth >= 0 && !this.parent.#hasHeading) print(this.parent.depth, `▶ ${this.parent.name}`);
-    this.parent.#hasHeading = true;
-    if (!skip) {
-      const timer =
-        timeout < Infinity &&
-        timers.setTimeout(() => this.fail(new Error(`test timed out after ${timeout}ms`)), timeout);
-      Test.running.push(this);
-      await new Promise((resolve, reject) => this.#perform(body).then(resolve, (this.fail = reject))).catch(note);
-      timers.clearTimeout(timer);
-      const later = this.isSuite ? [] : this.parent.#inherited('afterEach').reverse();
-      for (const hook of [...later, ...this.hooks.after]) await call(hook, this.context).catch(note);
-      Test.running.splice(Test.running.indexOf(this), 1);
-      this.context.mock.restoreAll();
-      this.#aborter.abort();
-    }
-    this.#report(errors, performance.now() - began);
-  }
-
-  #report(errors, millis) {
-    const [{ skip, todo }, hasFailed] = [this.options, errors.length > 0 || this.#hasFailedChild];
-    const outcome = hasFailed && !todo ? 'fail' : skip ? 'skipped' : todo ? 'todo' : 'pass';
-    counts[this.isSuite ? 'suites' : 'tests']++;
-    if (!this.isSuite) counts[outcome]++;
-    if (outcome === 'fail') [this.parent.#hasFailedChild, process.exitCode] = [true, 1];
-    const remark = [skip, todo].find((why) => typeof why === 'string') ?? (skip ? 'SKIP' : todo ? 'TODO' : '');
-    print(
-      this.depth,
-      `${hasFailed ? '✖' : skip ? '﹣' : '✔'} ${this.name} (${millis.toFixed(1)}ms)${remark && ` # ${remark}`}`,
-    );
-    for (const error of errors) print(this.depth + 1, inspect(error));
+    const [began, { parent, options }] = [performance.now(), this];
+    parent.#printHeading();
+    if (options.signal?.aborted && !options.skip) this.fail(options.signal.reason);
+    else if (parent.#cancelsChildren && !options.skip) this.#cancel();
+    else if (!options.skip) await this.#runWithHooks(body);
+    await this.runChildren();
+    this.#hasEnded = true;
+    const isFaulty = this.errors.length > 0 || this.#hasFailedChild;
+    if (report.record(this, isFaulty, performance.now() - began)) parent.#hasFailedChild = true;
   }
 }
 
@@ -132,4 +209,4 @@ function describe(args) {
   return [name ?? (fn?.name || '<anonymous>'), options ?? {}, fn ?? (() => {})];
 }
 
-module.exports = { HOOKS, Test, call, counts, describe, print };
+module.exports = { HOOKS, Test, describe, owners };

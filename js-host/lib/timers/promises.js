@@ -1,7 +1,7 @@
 // Timers as promises.
 
 const check = require('../internal/check');
-const { AbortError } = require('../internal/errors');
+const { AbortError, coded } = require('../internal/errors');
 const timers = require('../timers');
 
 /** @typedef {{ signal?: any, ref?: boolean }} Options */
@@ -73,11 +73,29 @@ async function* setInterval(delay, value, options = {}) {
   }
 }
 
-const scheduler = {
+class Scheduler {
+  constructor() {
+    throw coded(TypeError, 'ERR_ILLEGAL_CONSTRUCTOR', 'Illegal constructor');
+  }
+
   /** @type {(delay: number, options?: Options) => Promise<void>} */
-  wait: (delay, options) => setTimeout(delay, undefined, options),
+  wait(delay, options) {
+    checkScheduler(this);
+    return setTimeout(delay, undefined, options);
+  }
+
   /** @type {() => Promise<void>} */
-  yield: () => setImmediate(),
-};
+  yield() {
+    checkScheduler(this);
+    return setImmediate();
+  }
+}
+
+/** @type {Scheduler} */
+const scheduler = Object.create(Scheduler.prototype);
+
+function checkScheduler(self) {
+  if (self !== scheduler) throw coded(TypeError, 'ERR_INVALID_THIS', 'Value of "this" must be of type Scheduler');
+}
 
 module.exports = { setTimeout, setImmediate, setInterval, scheduler };

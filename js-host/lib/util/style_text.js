@@ -66,4 +66,9 @@ function styleText(format, text, options = {}) {
   return isColored ? styles.reduceRight(paintAround, text) : text;
 }
 
-module.exports = { styleText, takesColors };
+const getColorDepth = () => (takesColors({ isTTY: true }) ? 8 : 1);
+
+/** @type {{ getColorDepth(): number, hasColors(count?: number): boolean }} What a terminal's stream says of its colours. */
+const colorFacts = { getColorDepth, hasColors: (count = 16) => count <= 2 ** getColorDepth() };
+
+module.exports = { colorFacts, styleText, takesColors };

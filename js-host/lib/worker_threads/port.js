@@ -11,9 +11,6 @@ const {
 } = require('../internal/event_target');
 const native = require('../native');
 
-/** The most messages that a closing port still delivers. Another thread may be posting without end. */
-const LONGEST_VISIT = 1000;
-
 /** Only this module makes ports. */
 const KEY = Symbol('key');
 
@@ -81,8 +78,12 @@ class MessagePort extends NodeEventTarget {
   #tally = native.newTally('MessagePort');
   #isStarted = false;
   #isListenedTo = false;
-  #isDelivering = false;
+  #isClosing = false;
+  #hasClosed = false;
+  #deliveredInDrain = -1;
   #hasRef = false;
+  /** The loop's own port holds it only while it is listened to. */
+  #hold;
 
   /** @param {symbol} key @param {object} handle */
   constructor(key, handle) {
@@ -104,20 +105,13 @@ class MessagePort extends NodeEventTarget {
 
   #deliver = (message) => {
     const init = fromMessage(message);
-    this.#isDelivering = true;
+    this.#deliveredInDrain = native.drains();
     this[dispatchValue]('message', init.data, () => new MessageEvent('message', init));
-    this.#isDelivering = false;
   };
 
-  #deliverBacklog() {
-    for (let left = LONGEST_VISIT; left > 0; left--) {
-      const message = native.takeMessage(this.#handle);
-      if (!message) return;
-      process.nextTick(this.#deliver, message);
-    }
-  }
-
   #closed = () => {
+    if (this.#hasClosed) return;
+    this.#hasClosed = true;
     this.unref();
     this.#handle = undefined;
     this[dispatchValue]('close', new Event('close'), () => new Event('close'));
@@ -125,7 +119,8 @@ class MessagePort extends NodeEventTarget {
 
   #watch(isStarted) {
     this.#isStarted = isStarted;
-    if (this.#handle) native.watchPort(this.#handle, isStarted ? this.#deliver : undefined, this.#closed);
+    if (this.#handle && !this.#isClosing)
+      native.watchPort(this.#handle, isStarted ? this.#deliver : undefined, this.#closed);
   }
 
   [listenersChanged](type, count) {
@@ -137,7 +132,8 @@ class MessagePort extends NodeEventTarget {
 
   [transferable]() {
     const check = () => {
-      if (!this.#handle) throw new DOMException('MessagePort in transfer list is already detached', 'DataCloneError');
+      if (!this.#handle || this.#isClosing)
+        throw new DOMException('MessagePort in transfer list is already detached', 'DataCloneError');
     };
     const detach = () => {
       const handle = this.#handle;
@@ -155,7 +151,7 @@ class MessagePort extends NodeEventTarget {
     if (arguments.length === 0)
       throw coded(TypeError, 'ERR_MISSING_ARGS', 'Not enough arguments to MessagePort.postMessage');
     const message = toMessage(value, transfer, this);
-    if (this.#handle) native.post(this.#handle, message);
+    if (this.#handle && !this.#isClosing) native.post(this.#handle, message);
     else message[1].forEach(native.closePort);
   }
 
@@ -167,17 +163,24 @@ class MessagePort extends NodeEventTarget {
   /** @type {(callback?: Function) => void} */
   close(callback) {
     if (typeof callback === 'function') this.once('close', callback);
-    if (!this.#handle) return;
-    // As in Node, a listener that closes its port still gets the messages that have arrived.
-    if (this.#isDelivering) this.#deliverBacklog();
-    native.closePort(this.#handle);
-    this.#handle = undefined;
+    const handle = this.#handle;
+    if (!handle || this.#isClosing) return;
+    this.#isClosing = true;
+    // As in Node, a visit that is under way goes on, and the other port learns nothing before the close phase.
+    if (this.#deliveredInDrain !== native.drains()) native.watchPort(handle, undefined, undefined);
+    native.queueCloseCallback(() => {
+      native.watchPort(handle, undefined, undefined);
+      native.closePort(handle);
+      this.#closed();
+    });
   }
 
   #setRef(hasRef) {
     this.#hasRef = hasRef && this.#handle !== undefined;
     native.setCounted(this.#tally, this.#hasRef);
     if (this.#handle) native.refPort(this.#handle, hasRef);
+    if (this.#hold) native.releaseLoop(this.#hold);
+    this.#hold = this.#hasRef && !this.#isStarted ? native.holdLoop() : undefined;
   }
 
   /** @type {() => void} */

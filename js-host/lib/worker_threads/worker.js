@@ -10,6 +10,7 @@ const { defineLazily } = require('../internal/lazy');
 const standardOutput = require('../internal/standard_output');
 const { attempt } = require('../internal/system_error');
 const native = require('../native');
+const { utilizationOf } = require('../perf_hooks/utilization');
 const { environmentOf, limitsOf, scriptOf } = require('./options');
 const { fromMessage, toMessage } = require('./port');
 
@@ -29,7 +30,11 @@ class Worker extends EventEmitter {
   #isCaptured;
   /** @type {any} */
   stdin = null;
-  performance = absent('Worker.performance', ['eventLoopUtilization']);
+  performance = {
+    eventLoopUtilization: utilizationOf(() =>
+      this.#handle && this.#wasOnline ? native.workerTimes(this.#handle) : undefined,
+    ),
+  };
 
   /** @param {any} filename @param {Record<string, any>} [options] */
   constructor(filename, options = {}) {
@@ -60,6 +65,7 @@ class Worker extends EventEmitter {
     );
     [this.#port, this.#service] = [native.workerPort(this.#handle), service];
     this.#tally = native.newTally('MessagePort');
+    native.setCounted(this.#tally, false);
     native.watchPort(this.#port, (message) => this.emit('message', fromMessage(message).data), undefined);
     native.watchPort(service, (message) => this.#serve(fromMessage(message).data), undefined);
     native.refPort(service, false);
@@ -73,7 +79,9 @@ class Worker extends EventEmitter {
   /** As with any port, the first listener for messages holds the loop, even after `unref`. */
   #holdWhileListenedTo() {
     const follow = (holds) => (name) => {
-      if (name === 'message' && this.#handle && this.listenerCount(name) === 0) native.refPort(this.#port, holds);
+      if (name !== 'message' || !this.#handle || this.listenerCount(name) > 0) return;
+      native.refPort(this.#port, holds);
+      native.setCounted(this.#tally, holds);
     };
     this.on('newListener', follow(true)).on('removeListener', follow(false));
   }

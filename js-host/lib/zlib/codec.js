@@ -3,7 +3,7 @@
 const { Buffer } = require('../buffer');
 const { bytesOf } = require('../crypto/inputs');
 const check = require('../internal/check');
-const { coded, notSupported } = require('../internal/errors');
+const { coded } = require('../internal/errors');
 const native = require('../native');
 
 const [NO_FLUSH, FINISH] = [0, 4];
@@ -31,7 +31,8 @@ class Codec {
 
   /** @param {'raw' | 'zlib' | 'gzip' | 'either'} wrapping @param {boolean} compresses @param {Record<string, any>} options */
   constructor(wrapping, compresses, { level = -1, windowBits, dictionary, chunkSize = 16384, strategy }) {
-    if (strategy) throw notSupported("The option 'strategy' of zlib");
+    // It changes only how well the data is compressed, and the compressor has no such choice.
+    check.integer(strategy ?? 0, 'options.strategy', 0, 4);
     this.#wrapping = wrapping;
     if (compresses) this.#level = check.integer(level, 'options.level', -1, 9) < 0 ? 6 : level;
     this.#windowBits = check.integer(windowBits || 15, 'options.windowBits', 8, 15);

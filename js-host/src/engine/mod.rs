@@ -1,9 +1,11 @@
 //! The calls into QuickJS that rquickjs has no safe form of.
 
+mod bytecode;
 mod bytes;
 mod serial;
 mod shared_memory;
 
+pub(crate) use bytecode::{Bytecode, import_type};
 pub(crate) use bytes::Bytes;
 pub(crate) use serial::Serialized;
 pub(crate) use shared_memory::share_memory;

@@ -1,6 +1,6 @@
 //! `Atomics.wait`, `waitAsync` and `notify`. The engine's own wait could not be ended by `terminate`.
 
-use super::{Exports, Handle};
+use super::{Exports, Family, Handle};
 use crate::callback::Callback;
 use crate::engine::{self, Bytes};
 use phaseloop::embed;
@@ -12,9 +12,12 @@ use std::time::{Duration, Instant};
 /// How soon a waiting worker notices that it has been terminated.
 const LOOK_UP_EVERY: Duration = Duration::from_millis(50);
 
-/// Oldest first.
-static WAITING: Mutex<Vec<Arc<Waiter>>> = Mutex::new(Vec::new());
-static NOTIFIED: Condvar = Condvar::new();
+#[derive(Default)]
+pub(super) struct Waiters {
+    /// Oldest first.
+    waiting: Mutex<Vec<Arc<Waiter>>>,
+    notified: Condvar,
+}
 
 struct Waiter {
     address: usize,
@@ -29,14 +32,15 @@ pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
     exports.add("notifyAt", notify)
 }
 
-fn waiting() -> MutexGuard<'static, Vec<Arc<Waiter>>> {
-    crate::lock(&WAITING)
+fn waiting(family: &Family) -> MutexGuard<'_, Vec<Arc<Waiter>>> {
+    crate::lock(&family.waiters.waiting)
 }
 
 /// Adds a waiter if the cell has the expected value. The lock is held, so that a change that this misses is followed
 /// by a notification that it does not.
 fn enlist(cell: &Bytes<'_>, expected: &Bytes<'_>, port: Option<Port<()>>) -> Option<Arc<Waiter>> {
-    let mut waiting = waiting();
+    let family = Family::current();
+    let mut waiting = waiting(&family);
     let waiter = (cell.to_vec() == expected.to_vec()).then(|| Arc::new(Waiter { address: cell.address(), port }))?;
     waiting.push(waiter.clone());
     Some(waiter)
@@ -48,7 +52,8 @@ fn withdraw(waiting: &mut Vec<Arc<Waiter>>, waiter: &Arc<Waiter>) -> bool {
 }
 
 fn notify(cell: Bytes<'_>, most: f64) -> usize {
-    let (address, mut waiting) = (cell.address(), waiting());
+    let family = Family::current();
+    let (address, mut waiting) = (cell.address(), waiting(&family));
     // Those of workers that have ended.
     waiting.retain(|waiter| !waiter.port.as_ref().is_some_and(Port::is_closed));
     let woken = Vec::from_iter(waiting.extract_if(.., |waiter| waiter.address == address).take(most as usize));
@@ -57,7 +62,7 @@ fn notify(cell: Bytes<'_>, most: f64) -> usize {
     for port in woken.iter().filter_map(|waiter| waiter.port.as_ref()) {
         _ = port.post(());
     }
-    NOTIFIED.notify_all();
+    family.waiters.notified.notify_all();
     woken.len()
 }
 
@@ -74,7 +79,7 @@ fn watch(cell: Bytes<'_>, expected: Bytes<'_>, notified: Callback) -> Option<Han
 
 /// Closing the port drops the script's callback, which may hold this waiter.
 fn unwatch(waiter: Handle<Arc<Waiter>>) -> bool {
-    let was_waiting = withdraw(&mut waiting(), &waiter);
+    let was_waiting = withdraw(&mut waiting(&Family::current()), &waiter);
     waiter.port.iter().filter(|_| was_waiting).for_each(Port::close);
     was_waiting
 }
@@ -84,14 +89,20 @@ fn wait(ctx: Ctx<'_>, cell: Bytes<'_>, expected: Bytes<'_>, millis: f64) -> Resu
         .map_err(|error| Exception::throw_message(&ctx, &error.to_string()))?;
     let (began, limit) = (Instant::now(), Duration::try_from_secs_f64(millis / 1000.0).unwrap_or(Duration::MAX));
     let Some(waiter) = enlist(&cell, &expected, None) else { return Ok("not-equal") };
-    let mut waiting = waiting();
+    let family = Family::current();
+    let mut waiting = waiting(&family);
     while waiting.iter().any(|other| Arc::ptr_eq(other, &waiter)) {
         let left = limit.saturating_sub(began.elapsed());
         if left.is_zero() || embed::is_stopping() {
             withdraw(&mut waiting, &waiter);
             return if left.is_zero() { Ok("timed-out") } else { Err(engine::interrupt(&ctx)) };
         }
-        waiting = NOTIFIED.wait_timeout(waiting, left.min(LOOK_UP_EVERY)).unwrap_or_else(PoisonError::into_inner).0;
+        waiting = family
+            .waiters
+            .notified
+            .wait_timeout(waiting, left.min(LOOK_UP_EVERY))
+            .unwrap_or_else(PoisonError::into_inner)
+            .0;
     }
     Ok("ok")
 }

@@ -1,6 +1,6 @@
 //! `BroadcastChannel`.
 
-use super::{Exports, Handle, Message, Text};
+use super::{Exports, Family, Handle, Message, Text};
 use crate::engine::Serialized;
 use crate::lock;
 use phaseloop::worker::{self, Port};
@@ -8,7 +8,8 @@ use rquickjs::convert::List;
 use rquickjs::{Result, Value};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-static MEMBERS: Mutex<Vec<Arc<Member>>> = Mutex::new(Vec::new());
+#[derive(Default)]
+pub(super) struct Members(Mutex<Vec<Arc<Member>>>);
 
 struct Member {
     name: String,
@@ -20,25 +21,23 @@ pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
     exports.add("joinBroadcast", |Text(name)| {
         let (port, receiving): (_, Port<Message>) = worker::channel();
         let member = Arc::new(Member { name, port });
-        open_members().push(member.clone());
+        Family::current().broadcasts.open().push(member.clone());
         List((Handle::new(member), Handle::new(receiving)))
     })?;
     exports.add("broadcast", broadcast)
 }
 
-pub(super) fn forget() {
-    lock(&MEMBERS).clear();
-}
-
-fn open_members() -> MutexGuard<'static, Vec<Arc<Member>>> {
-    let mut members = lock(&MEMBERS);
-    members.retain(|member| !member.port.is_closed());
-    members
+impl Members {
+    fn open(&self) -> MutexGuard<'_, Vec<Arc<Member>>> {
+        let mut members = lock(&self.0);
+        members.retain(|member| !member.port.is_closed());
+        members
+    }
 }
 
 fn broadcast(from: Handle<Arc<Member>>, plain: Value<'_>) -> Result<()> {
     // Not under the lock, since a simulation may run another thread inside a post.
-    let members = open_members().clone();
+    let members = Family::current().broadcasts.open().clone();
     for member in members.iter().filter(|member| member.name == from.name && !Arc::ptr_eq(member, &from)) {
         _ = member.port.post(Message { value: Serialized::new(&plain)?, ports: Vec::new() });
     }

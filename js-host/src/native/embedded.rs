@@ -21,28 +21,36 @@ pub(crate) enum RustFunction {
 }
 
 pub(crate) struct Embedded {
-    pub(crate) name: String,
+    pub(crate) options: Vec<String>,
+    /// The script's name, and then its arguments.
+    pub(crate) command: Vec<String>,
     /// `None` for a file.
     pub(crate) source: Option<String>,
     pub(crate) is_module: bool,
     pub(crate) modules: Option<Vec<String>>,
     pub(crate) functions: Vec<(String, RustFunction)>,
-    pub(crate) outcome: Rc<RefCell<Option<Reply>>>,
+    /// Where its result goes. Without one, it runs as a program.
+    pub(crate) outcome: Option<Rc<RefCell<Option<Reply>>>>,
 }
 
 impl Embedded {
-    /// The argument of `prepareEmbedded`.
+    /// The argument of `prepareMain`.
     pub(crate) fn into_object<'js>(self, ctx: &Ctx<'js>) -> Result<Object<'js>> {
-        let Self { name, source, is_module, modules, functions, outcome } = self;
+        let Self { options, command, source, is_module, modules, functions, outcome } = self;
         let object = Object::new(ctx.clone())?;
         let functions = functions.into_iter().map(|(name, function)| {
             Ok(List((name, matches!(function, RustFunction::Async(_)), function.into_function(ctx)?)))
         });
         object.set("functions", functions.collect::<Result<Vec<_>>>()?)?;
-        object.set("script", List((name, source, is_module)))?;
         object.set("modules", modules)?;
-        let finish = move |is_ok, Text(text)| _ = outcome.replace(Some(if is_ok { Ok(text) } else { Err(text) }));
-        object.set("finish", Function::new(ctx.clone(), finish)?)?;
+        object.set("options", options)?;
+        object.set("command", command)?;
+        object.set("source", source)?;
+        object.set("isModule", is_module)?;
+        if let Some(outcome) = outcome {
+            let finish = move |is_ok, Text(text)| _ = outcome.replace(Some(if is_ok { Ok(text) } else { Err(text) }));
+            object.set("finish", Function::new(ctx.clone(), finish)?)?;
+        }
         Ok(object)
     }
 }

@@ -64,8 +64,9 @@ fn either<T: ToJs + 'static>(
     start: impl FnOnce() -> io::Result<Request<T>>,
 ) -> OrThrow<Option<T>> {
     let Some(done) = done else { return OrThrow(block().map(Some)) };
+    let is_for_promise = Host::current().state.resources.is_for_promise.take();
     match start() {
-        Ok(request) => done.after("FSReqCallback", request),
+        Ok(request) => done.after(if is_for_promise { "FSReqPromise" } else { "FSReqCallback" }, request),
         // As in Node, a bad descriptor is reported from poll.
         Err(error) => phaseloop::spawn_blocking(|| error).on_done(move |error| done.finish::<T>(error.and_then(Err))),
     }

@@ -26,15 +26,22 @@ fn head(bytes: &[u8], is_request: bool) -> std::result::Result<Option<Head>, Err
     let (status, version, first, second, fields) = if is_request {
         let mut head = Request::new(&mut []);
         let status = config.parse_request_with_uninit_headers(&mut head, bytes, &mut room)?;
-        (status, head.version, head.method.map(String::from), head.path, head.headers)
+        (status, head.version, head.method.map(String::from), head.path.map(str::as_bytes), head.headers)
     } else {
         let mut head = Response::new(&mut []);
         let status = config.parse_response_with_uninit_headers(&mut head, bytes, &mut room)?;
-        (status, head.version, head.code.map(|code| code.to_string()), head.reason, head.headers)
+        // httparse drops a reason that is not ASCII.
+        let reason =
+            bytes.split(|&byte| byte == b'\r').next().and_then(|line| line.splitn(3, |&byte| byte == b' ').nth(2));
+        (status, head.version, head.code.map(|code| code.to_string()), reason.or(Some(b"")), head.headers)
     };
     let Status::Complete(len) = status else { return Ok(None) };
+    // A proxy may take a line feed without a return for a part of the line.
+    if memchr::memchr_iter(b'\n', &bytes[..len]).any(|place| !bytes[..place].ends_with(b"\r")) {
+        return Err(Error::NewLine);
+    }
     let fields = fields.iter().flat_map(|Header { name, value }| [(*name).into(), latin1(value)]);
-    Ok(Some(List((len, version, first, second.map(|word| latin1(word.as_bytes())), fields.collect()))))
+    Ok(Some(List((len, version, first, second.map(latin1), fields.collect()))))
 }
 
 fn latin1(bytes: &[u8]) -> String {

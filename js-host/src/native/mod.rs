@@ -10,6 +10,7 @@ mod datagram;
 pub(crate) mod embedded;
 mod environment;
 mod failure;
+mod family;
 mod files;
 mod frames;
 mod handle;
@@ -32,24 +33,24 @@ mod watching;
 
 pub(crate) use convert::{Js, OrThrow, Text, ToJs};
 pub(crate) use failure::Failure;
+pub(crate) use family::Family;
 pub(crate) use files::reserve_standard_files;
 pub(crate) use frames::Frame;
 pub(crate) use handle::Handle;
-pub(crate) use ports::{Message, forget_threads};
-pub(crate) use simulation::REFUSED;
-pub(crate) use tally::Tally;
+pub(crate) use ports::Message;
+pub(crate) use tally::{Sort, Tally};
 
 use crate::engine;
 use rquickjs::function::{IntoJsFunc, ParamRequirement, Params};
 use rquickjs::{Ctx, Function, Object, Result, Value};
-use std::rc::Rc;
 
 /// What these functions keep for one thread.
 #[derive(Default)]
 pub(crate) struct State {
     files: files::Table,
-    counts: Rc<tally::Counts>,
+    pub(crate) resources: tally::Resources,
     resolvers: std::cell::OnceCell<packages::Resolvers>,
+    imports: modules::Resolved,
     pub(crate) frames: frames::Frames,
 }
 

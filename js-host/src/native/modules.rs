@@ -1,6 +1,7 @@
 //! Where code comes from: the built-in modules from bytecode, and imports from what `module/esm` says.
 
-use super::{Exports, OrThrow, Text};
+use super::{Exports, Family, OrThrow, Text};
+use crate::engine::{Bytecode, import_type};
 use crate::host::Host;
 use phaseloop::diagnostics::Site;
 use phaseloop::embed;
@@ -8,6 +9,9 @@ use rquickjs::context::EvalOptions;
 use rquickjs::convert::List;
 use rquickjs::loader::{ImportAttributes, Loader, Resolver};
 use rquickjs::{Ctx, Function, Module, Object, Promise, Result, Value};
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::sync::Arc;
 
 /// The path of each file in `lib`, without `.js`, and its bytecode.
 static BUILTINS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/builtins.rs"));
@@ -44,7 +48,15 @@ fn read_source(Text(path): Text) -> OrThrow<String> {
     OrThrow(bytes.map(|bytes| decode_source(&bytes)))
 }
 
+/// Without a cache, or to learn what is wrong with the source, the caller compiles it.
+fn cached(is_module: bool, name: &str, source: &str) -> Option<Arc<Bytecode>> {
+    Family::current().code_cache.as_ref()?.get(is_module, name, source)
+}
+
 fn evaluate_script(ctx: Ctx<'_>, Text(source): Text, Text(filename): Text) -> Result<Value<'_>> {
+    if let Some(bytecode) = cached(false, &filename, &source) {
+        return bytecode.run_script(&ctx);
+    }
     let mut options = EvalOptions::default();
     (options.strict, options.filename) = (false, Some(filename));
     ctx.eval_with_options(source, options)
@@ -62,6 +74,15 @@ fn evaluate_module<'js>(
 
 pub(crate) struct Imports;
 
+/// The imports of the modules that came from the cache. The engine asks for each twice, and does not know their types.
+#[derive(Default)]
+pub(super) struct Resolved(RefCell<HashMap<String, Importer>>);
+
+struct Importer {
+    bytecode: Arc<Bytecode>,
+    names: HashMap<String, String>,
+}
+
 impl Resolver for Imports {
     fn resolve<'js>(
         &mut self,
@@ -70,15 +91,31 @@ impl Resolver for Imports {
         specifier: &str,
         attributes: Option<ImportAttributes<'js>>,
     ) -> Result<String> {
-        let kind = attributes.map(|attributes| attributes.get_type()).transpose()?.flatten();
-        Host::current().hook(ctx, "resolveImport", (specifier, base, kind)).map(|Text(name)| name)
+        let (host, mut kind) = (Host::current(), import_type(attributes)?);
+        let importers = &host.state.imports.0;
+        if let Some(Importer { bytecode, names }) = importers.borrow_mut().get_mut(base) {
+            if let Some(name) = names.remove(specifier) {
+                return Ok(name);
+            }
+            kind = kind.or_else(|| bytecode.import_types.get(specifier).cloned());
+        }
+        let Text(name) = host.hook(ctx, "resolveImport", (specifier, base, kind))?;
+        importers.borrow_mut().get_mut(base).map(|importer| importer.names.insert(specifier.into(), name.clone()));
+        Ok(name)
     }
 }
 
 impl Loader for Imports {
     fn load<'js>(&mut self, ctx: &Ctx<'js>, name: &str, _: Option<ImportAttributes<'js>>) -> Result<Module<'js>> {
         let List((Text(source), meta)): List<(Text, Object<'js>)> = Host::current().hook(ctx, "loadImport", (name,))?;
-        let module = Module::declare(ctx.clone(), name, source)?;
+        let module = match cached(true, name, &source) {
+            Some(bytecode) => {
+                let importer = Importer { bytecode: bytecode.clone(), names: HashMap::new() };
+                Host::current().state.imports.0.borrow_mut().insert(name.into(), importer);
+                bytecode.load_module(ctx)?
+            }
+            None => Module::declare(ctx.clone(), name, source)?,
+        };
         for entry in meta.props::<String, Value<'js>>() {
             let (key, value) = entry?;
             module.meta()?.set(key, value)?;

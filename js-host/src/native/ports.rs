@@ -1,7 +1,7 @@
 //! Workers and their ports.
 
 use super::convert::or_throw;
-use super::{Exports, Handle, broadcast, environment};
+use super::{Exports, Family, Handle, scheduling};
 use crate::callback::Callback;
 use crate::engine::Serialized;
 use crate::host::{Host, Role};
@@ -11,11 +11,13 @@ use phaseloop::embed;
 use phaseloop::worker::{self, Port};
 use rquickjs::convert::List;
 use rquickjs::{Ctx, FromJs, IntoJs, Result, Value};
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock};
 
 const STACK_SIZE: usize = 8 << 20;
 
-static LAST_THREAD_ID: AtomicU32 = AtomicU32::new(0);
+/// A worker, and its loop's meter once it has started.
+struct Thread(Worker<Message>, Arc<OnceLock<embed::IdleMeter>>);
 
 type PortHandle = Handle<Port<Message>>;
 
@@ -54,32 +56,29 @@ pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
     exports.add("refPort", |port: PortHandle, referenced| port.set_ref(referenced))?;
     exports.add("closePort", |port: PortHandle| port.close())?;
 
-    exports.add("nextThreadId", || LAST_THREAD_ID.fetch_add(1, Ordering::Relaxed) + 1)?;
+    exports.add("nextThreadId", || Family::current().last_thread_id.fetch_add(1, Ordering::Relaxed) + 1)?;
     exports.add("startWorker", |settings: Message, exited: Callback| or_throw(|| start_worker(settings, exited)))?;
-    exports.add("workerPort", |worker: Handle<Worker<Message>>| Handle::new(worker.port().clone()))?;
-    exports.add("refWorker", |worker: Handle<Worker<Message>>, referenced| worker.set_ref(referenced))?;
-    exports.add("terminate", |worker: Handle<Worker<Message>>| worker.terminate())
-}
-
-/// For a fresh run in the same process, once all threads have ended.
-pub(crate) fn forget_threads() {
-    LAST_THREAD_ID.store(0, Ordering::Relaxed);
-    broadcast::forget();
-    environment::forget();
+    exports.add("workerPort", |worker: Handle<Thread>| Handle::new(worker.0.0.port().clone()))?;
+    exports.add("refWorker", |worker: Handle<Thread>, referenced| worker.0.0.set_ref(referenced))?;
+    exports.add("workerTimes", |worker: Handle<Thread>| worker.1.get().map(scheduling::idle_and_active))?;
+    exports.add("terminate", |worker: Handle<Thread>| worker.0.0.terminate())
 }
 
 fn share_again(buffer: Value<'_>) -> Result<Value<'_>> {
     Serialized::new(&buffer)?.to_value(buffer.ctx())
 }
 
-fn start_worker(settings: Message, exited: Callback) -> std::io::Result<Handle<Worker<Message>>> {
-    let site = Site::caller();
+fn start_worker(settings: Message, exited: Callback) -> std::io::Result<Handle<Thread>> {
+    let (site, family, meter) = (Site::caller(), Family::current(), Arc::new(OnceLock::new()));
+    let its_meter = meter.clone();
     let worker = worker::Builder::new().stack_size(STACK_SIZE).spawn(move |parent| {
-        if let Err(error) = embed::with_site(site, || Host::start(Role::Worker { settings, parent }, STACK_SIZE)) {
+        its_meter.get_or_init(embed::idle_meter);
+        let start = || Host::start(Role::Worker { settings, parent }, family, STACK_SIZE);
+        if let Err(error) = embed::with_site(site, start) {
             // The parent gets it as the worker's error.
             std::panic::resume_unwind(Box::new(error.to_string()));
         }
     })?;
     worker.join().on_done(move |code| exited.finish(code));
-    Ok(Handle::new(worker))
+    Ok(Handle::new(Thread(worker, meter)))
 }

@@ -1,9 +1,10 @@
 //! This process: its end, its signals and its surroundings.
 
 use super::convert::{OrThrow, Word, or_throw};
-use super::{Exports, Handle, simulation};
+use super::{Exports, Family, Handle, simulation};
 use crate::callback::Callback;
-use crate::{diagnose, engine};
+use crate::host::Host;
+use crate::{diagnose, engine, lock};
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::signal as system_signal;
 use nix::sys::stat::{Mode, mode_t, umask};
@@ -13,7 +14,7 @@ use phaseloop::fs::blocking;
 use phaseloop::process;
 use phaseloop::signal::{self, Signals};
 use rquickjs::convert::List;
-use rquickjs::{Ctx, Result};
+use rquickjs::{Ctx, Result, Value};
 use std::env;
 
 pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
@@ -24,6 +25,8 @@ pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
     exports.add("onBeforeExit", |callback: Callback| phaseloop::on_before_exit(move || callback.call(())))?;
     exports.add("onExit", |callback: Callback| phaseloop::on_exit(move || callback.call(())))?;
     exports.add("runJobs", |ctx: Ctx<'_>| ctx.drain_jobs().or_else(|error| Err(ctx.throw(error.into_value(&ctx)?))))?;
+    exports.add("judgeRejections", |ctx: Ctx<'_>| Host::current().judge_rejections(&ctx))?;
+    exports.add("forgetLateHandler", |promise: Value<'_>| Host::current().forget_late_handler(promise))?;
 
     exports.add("signalNumbers", || {
         Vec::from_iter(system_signal::Signal::iterator().map(|signal| List((signal.as_str(), signal as i32))))
@@ -55,11 +58,19 @@ pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
     exports.add("executable", || OrThrow(env::current_exe()))?;
     exports.add("cwd", || OrThrow(blocking::canonicalize(".")))?;
     exports.add("chdir", |dir: Word| OrThrow(blocking::set_current_dir(dir)))?;
-    exports.add("umask", |mask: mode_t| umask(Mode::from_bits_truncate(mask)).bits())?;
+    exports.add("umask", set_umask)?;
     exports.add("cpuTime", || {
         let usage = getrusage(UsageWho::RUSAGE_SELF).ok()?;
         Some(Vec::from([usage.user_time(), usage.system_time()].map(|time| time.num_microseconds() as f64)))
     })
+}
+
+/// Gives the previous one.
+fn set_umask(mask: mode_t) -> mode_t {
+    match phaseloop::sim::Simulator::current() {
+        Some(_) => lock(&Family::current().umask).replace(mask).unwrap_or(0o022),
+        None => umask(Mode::from_bits_truncate(mask)).bits(),
+    }
 }
 
 /// The loop has no call for our own group, for all processes, or for signal 0, which only asks whether a process exists.

@@ -1,15 +1,10 @@
 //! What a script must not get from the real machine while it is simulated.
 
 use super::Exports;
-use phaseloop::scheduler::unsupported;
 use phaseloop::sim::Simulator;
 use rquickjs::Result;
 use std::io;
-use std::sync::OnceLock;
 use std::time::UNIX_EPOCH;
-
-/// The first thing that the host itself has refused.
-pub(crate) static REFUSED: OnceLock<String> = OnceLock::new();
 
 pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
     exports.add("simulatedDate", || {
@@ -23,7 +18,5 @@ pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
 
 /// Fails in a simulation.
 pub(super) fn refuse(what: &str) -> io::Result<()> {
-    let Some(error) = Simulator::current().map(|_| unsupported("sim", what)) else { return Ok(()) };
-    REFUSED.get_or_init(|| error.to_string());
-    Err(error)
+    Simulator::current().map_or(Ok(()), |simulator| Err(simulator.refuse(what)))
 }

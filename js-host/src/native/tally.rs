@@ -3,59 +3,60 @@
 use super::{Exports, Handle};
 use crate::host::Host;
 use rquickjs::Result;
-use std::cell::Cell;
-use std::iter::repeat_n;
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-/// Node's names, in its order: requests, handles, timers.
-const KINDS: [&str; 14] = [
-    "FSReqCallback",
-    "GetAddrInfoReqWrap",
-    "ConnectWrap",
-    "SimpleWriteWrap",
-    "SendWrap",
-    "TCPServerWrap",
-    "TCPSocketWrap",
-    "UDPWrap",
-    "ProcessWrap",
-    "PipeWrap",
-    "TTYWrap",
-    "MessagePort",
-    "Timeout",
-    "Immediate",
-];
+/// Node lists them in this order, and the oldest of each sort first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Sort {
+    Request,
+    Handle,
+    Timeout,
+    Immediate,
+}
 
-pub(super) type Counts = [Cell<usize>; KINDS.len()];
+type Kind = Cow<'static, str>;
+
+#[derive(Default)]
+pub(crate) struct Resources {
+    listed: Rc<RefCell<BTreeMap<(Sort, u64), Kind>>>,
+    made: Cell<u64>,
+    /// A request is still listed during its callback and the drain that follows.
+    pub(crate) finishing: Cell<Option<Tally>>,
+    /// Whether the file call that is being started is for a promise.
+    pub(super) is_for_promise: Cell<bool>,
+}
 
 pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
-    exports.add("newTally", |kind: String| Handle::new(Tally::new(&kind)))?;
+    exports.add("newTally", |kind: String| Handle::new(Tally::new(Sort::Handle, kind)))?;
     exports.add("setCounted", |tally: Handle<Tally>, is_counted| tally.set(is_counted))?;
+    exports.add("nextCallIsForPromise", |is_so| Host::current().state.resources.is_for_promise.set(is_so))?;
     exports.add("activeResources", || {
-        let counts = Host::current().state.counts.clone();
-        Vec::from_iter(KINDS.into_iter().zip(&*counts).flat_map(|(kind, count)| repeat_n(kind, count.get())))
+        let listed = Host::current().state.resources.listed.clone();
+        Vec::from_iter(listed.borrow().values().filter(|kind| !kind.is_empty()).map(Kind::to_string))
     })
 }
 
-/// Counts one resource, until it is dropped or told not to. One of an unknown kind is never listed.
+/// Lists one resource under Node's name for it, until it is dropped or told not to. One with no name is never listed.
 pub(crate) struct Tally {
-    counts: Rc<Counts>,
-    kind: Option<usize>,
-    is_counted: Cell<bool>,
+    listed: Rc<RefCell<BTreeMap<(Sort, u64), Kind>>>,
+    place: (Sort, u64),
+    kind: Kind,
 }
 
 impl Tally {
-    pub(crate) fn new(kind: &str) -> Self {
-        let (counts, kind) = (Host::current().state.counts.clone(), KINDS.iter().position(|known| *known == kind));
-        let tally = Self { counts, kind, is_counted: false.into() };
+    pub(crate) fn new(sort: Sort, kind: impl Into<Kind>) -> Self {
+        let Resources { listed, made, .. } = &Host::current().state.resources;
+        let tally = Self { listed: listed.clone(), place: (sort, made.replace(made.get() + 1)), kind: kind.into() };
         tally.set(true);
         tally
     }
 
     pub(super) fn set(&self, is_counted: bool) {
-        let was_counted = self.is_counted.replace(is_counted);
-        if let Some(kind) = self.kind {
-            self.counts[kind].update(|count| count + usize::from(is_counted) - usize::from(was_counted));
-        }
+        let mut listed = self.listed.borrow_mut();
+        _ = if is_counted { listed.insert(self.place, self.kind.clone()) } else { listed.remove(&self.place) };
     }
 }
 

@@ -234,3 +234,30 @@ fn a_test_file_runs_in_order_and_fails_if_one_of_its_tests_does() {
         ✔ still runs|ℹ tests 7|ℹ suites 1|ℹ pass 4|ℹ fail 2|ℹ cancelled 0|ℹ skipped 1|ℹ todo 0";
     assert_eq!((&*lines.join("|"), ran.status), (expected, 1));
 }
+
+/// Node gives each of these the same status.
+#[test]
+fn no_failure_in_a_test_file_is_lost_and_none_is_made_up() {
+    let cases = [
+        (1, "afterEach(() => (setImmediate(fail), sleep(20))); test('a', () => {});"),
+        (1, "test('a', (t, done) => { done(); fail(); });"),
+        (1, "test('a', (t, done) => { done(); done(); });"),
+        (1, "test('a', { plan: 2 }, (t) => t.assert.ok(true));"),
+        (1, "before(() => sleep(300), { timeout: 1 }); test('a', () => {});"),
+        (1, "test('a', { signal: AbortSignal.abort() }, () => {});"),
+        (1, "test('a', fail); test('b', () => { process.exitCode = 0; });"),
+        (1, "test('a', () => void setTimeout(fail, 5)); test.todo('b', () => sleep(50));"),
+        (1, "test('a', (t) => void setTimeout(() => t.test('late', () => {}), 5));"),
+        (0, "test('a', { plan: 2 }, async (t) => { t.assert.ok(true); await t.test('b'); });"),
+        (0, "describe('a', async () => { await sleep(1); beforeEach(fail); }); describe('b', () => test('c'));"),
+        (0, "describe('a', async () => { await test('b'); await test('c'); });"),
+        (0, "test('a', (t, on = t.mock.fn(() => {}, fail, { times: 1 })) => (t.assert.throws(on), on()));"),
+    ];
+    let prelude = "const { test, describe, before, beforeEach, afterEach } = require('node:test');
+        const [sleep, fail] = [require('timers/promises').setTimeout, () => { throw new Error('fails'); }];";
+    for (status, source) in cases {
+        let (_dir, script) = save("main.js", format!("{prelude}{source}"));
+        let ran = run(host().arg(script));
+        assert_eq!(ran.status, status, "{source}\n{}", ran.stdout);
+    }
+}

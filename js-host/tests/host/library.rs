@@ -2,7 +2,7 @@
 
 use crate::rig::save;
 use phaseloop::Loop;
-use phaseloop_js::{Error, Runtime, Script};
+use phaseloop_js::{CodeCache, Error, Runtime, Script};
 use std::convert::Infallible;
 use std::time::Duration;
 
@@ -45,5 +45,42 @@ fn each_way_of_failing_is_an_error_that_names_the_cause() {
     for (source, cause) in cases {
         let error: Error = runtime().run::<u8>(&Loop::new().unwrap(), Script::commonjs(source)).unwrap_err();
         assert!(error.to_string().contains(cause), "{source}: {error}");
+    }
+}
+
+#[test]
+fn a_program_gets_its_arguments_and_gives_its_exit_code() {
+    let script = Script::commonjs("process.exitCode = divide(+process.argv[2], process.execArgv.length)");
+    let runtime = runtime().options(["--no-warnings", "--unhandled-rejections=warn"]);
+    assert_eq!(runtime.run_program(&Loop::new().unwrap(), script.arguments(["10"])).unwrap(), 5);
+}
+
+#[test]
+fn a_cache_compiles_each_file_once_and_again_when_it_has_changed() {
+    let (dir, main) = save("main.mjs", "import { all } from './first.mjs'; export default all();");
+    let write = |name, source: &str| std::fs::write(dir.path().join(name), source).unwrap();
+    write(
+        "first.mjs",
+        "export * from './second.mjs'; export { default as data } from './data.json' with { type: 'json' };",
+    );
+    let second = "import { data } from './first.mjs'; import old from './old.cjs'; export const all = () => data + old";
+    write("second.mjs", second);
+    write("data.json", "1");
+    write("old.cjs", "module.exports = 2");
+    let cache = CodeCache::new();
+    let run = || Runtime::new().code_cache(cache.clone()).run::<u8>(&Loop::new().unwrap(), Script::file(&main));
+    let first = (run().unwrap(), cache.compiled());
+    assert_eq!((first.0, run().unwrap(), cache.compiled()), (3, 3, first.1));
+    write("second.mjs", &format!("{second} + 4"));
+    assert_eq!((run().unwrap(), cache.compiled()), (7, first.1 + 1));
+    write("second.mjs", "let = ;");
+    assert!(run().unwrap_err().to_string().contains("second.mjs:1"));
+}
+
+#[test]
+fn two_scripts_in_one_process_share_no_threads() {
+    let source = "module.exports = new (require('worker_threads').Worker)('', { eval: true }).threadId";
+    for _ in 0..2 {
+        assert_eq!(Runtime::new().run::<u8>(&Loop::new().unwrap(), Script::commonjs(source)).unwrap(), 1);
     }
 }

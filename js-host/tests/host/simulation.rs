@@ -42,6 +42,22 @@ fn three_file_calls_end_in_any_order_and_each_seed_replays_its_own() {
 }
 
 #[test]
+fn a_seed_goes_the_same_way_whichever_thread_runs_it_and_whoever_has_compiled_its_modules() {
+    let (dir, main) =
+        save("main.mjs", "import './other.mjs'; console.log(process.umask(0), Math.random(), performance.now());");
+    let other = "import './main.mjs'; import { Worker } from 'worker_threads'; console.log(new Worker('', { eval: true }).threadId);";
+    fs::write(dir.path().join("other.mjs"), other).unwrap();
+    let [first, second] = [(); 2].map(|()| run(host().args(["--explore", "20"]).arg(&main)).stdout);
+    assert_eq!(first, second);
+    for output in first.split("\n\n").take(5) {
+        let seed = output.split_once("--seed ").unwrap().1.split([';', '\n']).next().unwrap();
+        let shown: String = output.lines().filter_map(|line| Some(format!("{}\n", line.split_once("| ")?.1))).collect();
+        assert!(shown.starts_with("1\n18 "), "{shown}");
+        assert_eq!(run(host().args(["--seed", seed]).arg(&main)).stdout, shown);
+    }
+}
+
+#[test]
 fn threads_that_broadcast_and_notify_at_once_do_not_deadlock() {
     let source = "const { Worker, BroadcastChannel, isMainThread, workerData } = require('worker_threads');
         const cell = new Int32Array(isMainThread ? new SharedArrayBuffer(4) : workerData);

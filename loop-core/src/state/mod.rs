@@ -20,6 +20,7 @@ use crate::callback::{Handler, Hook};
 use crate::config::Config;
 use crate::engine::Engine;
 use crate::holders::Sort;
+use crate::idle::IdleMeter;
 use crate::instant::Instant;
 use crate::mailbox::{Inspector, Mailbox};
 use crate::panic::Panic;
@@ -57,6 +58,7 @@ pub struct Core {
     pub(crate) engine: RefCell<Option<Rc<Handler<dyn Engine>>>>,
     pub(crate) on_panic: Hook<dyn FnMut(Panic)>,
     pub(crate) observation: Option<Observation>,
+    pub(crate) idle_meter: OnceCell<IdleMeter>,
     pub(crate) hosting: Option<Box<hosting::Hosting>>,
     is_simulated: bool,
     pub(crate) run: RunState,
@@ -120,6 +122,7 @@ impl Core {
             engine: RefCell::new(None),
             on_panic: Hook::default(),
             observation: observer.map(Observation::new),
+            idle_meter: OnceCell::new(),
             hosting,
             is_simulated,
             run: RunState::default(),
@@ -191,7 +194,10 @@ impl Core {
             observer.poll(self.turn());
             (wait != Wait::No).then(|| observer.rest());
         });
+        let meter = self.idle_meter.get().filter(|_| wait != Wait::No);
+        meter.inspect(|meter| meter.begin_wait(self.now()));
         let polled = self.scheduler().poll_phase(wait);
+        meter.inspect(|meter| meter.end_wait(self.now()));
         self.tell(|observer| _ = (wait != Wait::No).then(|| observer.wake(Phase::Poll, self.turn())));
         self.resources.begin_round();
         self.queues.begin_poll(&self.mailbox);

@@ -1,9 +1,9 @@
 //! The command line.
 
-use crate::diagnose;
 use clap::{Parser, ValueEnum, value_parser};
 use phaseloop::diagnostics::{self, Diagnostics};
 use phaseloop::sim::Settings;
+use phaseloop_js::diagnose;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -100,7 +100,7 @@ impl Arguments {
     }
 
     pub(crate) fn diagnostics(&self) -> Diagnostics {
-        let diagnostics = Diagnostics::new().without_stacks().on_report(diagnose::on_report);
+        let diagnostics = diagnose::diagnostics();
         let diagnostics = self.diagnose.into_iter().fold(diagnostics, |all, time| all.threshold(time).ages());
         let diagnostics = if self.names_lines { diagnostics.ages() } else { diagnostics };
         self.trace.iter().fold(diagnostics, Diagnostics::trace)

@@ -21,7 +21,7 @@ pub(crate) fn allow_more_descriptors() {
     }
 }
 
-/// Of the main thread.
+/// Of the main thread. A script uses no more than 8 MiB.
 pub(crate) fn stack_size() -> io::Result<usize> {
-    Ok(getrlimit(Resource::RLIMIT_STACK)?.0.try_into().unwrap_or(usize::MAX))
+    Ok(getrlimit(Resource::RLIMIT_STACK)?.0.min(8 << 20) as usize)
 }

@@ -3,19 +3,21 @@
 mod outcome;
 mod report;
 
-use super::arguments::Arguments;
-use crate::{diagnose, lock, native};
+use crate::arguments::Arguments;
+use crate::limits;
+use crate::run::{complain, run};
 use indicatif::{ProgressBar, ProgressStyle};
-use nix::sys::stat::{Mode, umask};
-use outcome::Outcome;
+use outcome::{Kind, Outcome};
 use phaseloop::sim::{Explorer, Simulator};
+use phaseloop_js::CodeCache;
 use report::{Group, Report};
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::io;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{LazyLock, Mutex, PoisonError, mpsc};
 use std::time::Duration;
+use std::{io, thread};
 
 /// A quicker exploration shows no progress.
 const SHORT_WHILE: Duration = Duration::from_millis(300);
@@ -26,15 +28,18 @@ const FAILED: u8 = 1;
 /// All runs went alike, but that proves nothing.
 const INCONCLUSIVE: u8 = 2;
 
+/// A replay has it too, so that it loads modules in the same steps.
+static CODE: LazyLock<CodeCache> = LazyLock::new(CodeCache::new);
+
 pub(crate) fn replay(arguments: &Arguments, seed: u64) -> io::Result<u8> {
     let simulator = Simulator::seeded(seed, arguments.simulation());
-    let status = simulator.enter(|| super::run(arguments));
-    shortfall(&simulator).into_iter().for_each(|note| diagnose::print(format_args!("phaseloop-js: {note}")));
+    let status = simulator.enter(|| run(arguments, Some(&CODE)));
+    shortfall(&simulator).into_iter().for_each(complain);
     status
 }
 
 fn shortfall(simulator: &Simulator) -> Option<String> {
-    let cause = simulator.unsupported().or_else(|| native::REFUSED.get().cloned())?;
+    let cause = simulator.unsupported()?;
     Some(format!("the script cannot be simulated in full: {cause}"))
 }
 
@@ -42,15 +47,15 @@ pub(crate) fn explore(arguments: &Arguments, runs: u64) -> io::Result<u8> {
     let (script, mut with_extension) = (Path::new(&arguments.command[0]), arguments.command[0].clone());
     with_extension.push(".js");
     if !script.exists() && !Path::new(&with_extension).exists() {
-        diagnose::print(format_args!("phaseloop-js: cannot find the script {script:?}"));
+        complain(format_args!("cannot find the script {script:?}"));
         return Ok(INCONCLUSIVE);
     }
     let style = ProgressStyle::with_template("{bar:40} {pos}/{len} runs, {msg} distinct, {eta} left");
     let progress = ProgressBar::new(runs).with_style(style.map_err(io::Error::other)?);
-    let (mut groups, unsupported) = run_seeds(arguments, runs, &progress);
+    let (mut groups, unsupported) = run_seeds(arguments, runs, &progress)?;
     if !arguments.ignore_output && !groups.iter().any(|group| group.sample.has_failed()) {
         // Long pauses change the output of nearly any script, so they have a round of their own, in which only failures count.
-        let (slow, _) = run_seeds(&arguments.ignoring_output(true), runs, &progress);
+        let (slow, _) = run_seeds(&arguments.ignoring_output(true), runs, &progress)?;
         groups.extend(slow.into_iter().filter(|group| group.sample.has_failed()));
     }
     let failing = groups.iter().find(|group| group.sample.has_failed());
@@ -67,22 +72,55 @@ pub(crate) fn explore(arguments: &Arguments, runs: u64) -> io::Result<u8> {
     Ok(status)
 }
 
-/// Gives the commonest group first, and what could not be simulated.
-fn run_seeds(arguments: &Arguments, runs: u64, progress: &ProgressBar) -> (Vec<Group>, Option<String>) {
-    let (mut groups, mut unsupported, ignores_output) = (HashMap::new(), None, arguments.ignore_output);
-    for seed in 0..runs {
-        let simulator = Simulator::seeded(seed, arguments.simulation());
-        let sample = simulator.enter(|| run(arguments));
-        groups.entry(sample.kind(ignores_output)).or_insert(Group { runs: 0, seed, sample, ignores_output }).runs += 1;
-        unsupported = unsupported.or_else(|| shortfall(&simulator));
-        if progress.elapsed() > SHORT_WHILE {
-            progress.set_message(groups.len().to_string());
-            progress.set_position(seed + 1);
+/// Gives the commonest group first, and what could not be simulated. Neither depends on which thread ran which seed.
+fn run_seeds(arguments: &Arguments, runs: u64, progress: &ProgressBar) -> io::Result<(Vec<Group>, Option<String>)> {
+    let (next_seed, findings) = (AtomicU64::new(0), Mutex::new(Findings::default()));
+    let work = || {
+        for seed in std::iter::repeat_with(|| next_seed.fetch_add(1, Relaxed)).take_while(|&seed| seed < runs) {
+            let simulator = Simulator::seeded(seed, arguments.simulation());
+            let sample = simulator.enter(|| observe(arguments));
+            let mut findings = findings.lock().unwrap_or_else(PoisonError::into_inner);
+            findings
+                .add(Group { runs: 1, seed, sample, ignores_output: arguments.ignore_output }, shortfall(&simulator));
+            if progress.elapsed() > SHORT_WHILE {
+                progress.set_message(findings.groups.len().to_string());
+                progress.set_position(findings.runs);
+            }
         }
-    }
+    };
+    let stack_size = limits::stack_size()?;
+    thread::scope(|scope| {
+        // A thread that cannot be started leaves its share to the others.
+        for _ in 1..thread::available_parallelism().map_or(1, |cores| runs.min(cores.get() as u64)) {
+            _ = thread::Builder::new().stack_size(stack_size).spawn_scoped(scope, work);
+        }
+        work();
+    });
+    let Findings { groups, unsupported, .. } = findings.into_inner().unwrap_or_else(PoisonError::into_inner);
     let mut groups = Vec::from_iter(groups.into_values());
     groups.sort_by_key(|group| (Reverse(group.runs), group.seed));
-    (groups, unsupported)
+    Ok((groups, unsupported.map(|(_, cause)| cause)))
+}
+
+/// Of each thing that was found, it keeps the lowest seed.
+#[derive(Default)]
+struct Findings {
+    runs: u64,
+    groups: HashMap<Kind, Group>,
+    unsupported: Option<(u64, String)>,
+}
+
+impl Findings {
+    fn add(&mut self, run: Group, unsupported: Option<String>) {
+        self.runs += 1;
+        self.unsupported = self.unsupported.take().into_iter().chain(unsupported.map(|cause| (run.seed, cause))).min();
+        let kind = run.sample.kind(run.ignores_output);
+        let group = match self.groups.remove(&kind) {
+            Some(known) => Group { runs: known.runs + 1, ..if known.seed < run.seed { known } else { run } },
+            None => run,
+        };
+        self.groups.insert(kind, group);
+    }
 }
 
 /// The choices of its seed without which a run would not fail as it does.
@@ -91,7 +129,7 @@ fn shrink(arguments: &Arguments, Group { seed, sample, ignores_output, .. }: &Gr
     arguments.names_lines = true;
     let explorer = Explorer::new().seeds(*seed..seed + 1).settings(arguments.simulation());
     let failure =
-        explorer.run(|| if run(arguments).kind(true) == sample.kind(true) { Err("it fails") } else { Ok(()) });
+        explorer.run(|| if observe(arguments).kind(true) == sample.kind(true) { Err("it fails") } else { Ok(()) });
     failure
         .err()
         .filter(|failure| failure.seed() == *seed)
@@ -100,13 +138,9 @@ fn shrink(arguments: &Arguments, Group { seed, sample, ignores_output, .. }: &Gr
 }
 
 /// Runs the script in the current simulation.
-fn run(arguments: &Arguments) -> Outcome {
-    let (text, mask) = (Arc::new(Mutex::new(Vec::new())), umask(Mode::empty()));
-    umask(mask);
-    let sink = text.clone();
-    Simulator::current().expect("it has been entered").on_output(move |_, data| lock(&sink).extend(data));
-    let end = super::run(arguments);
-    umask(mask);
-    native::forget_threads();
-    Outcome::new(&lock(&text), end)
+fn observe(arguments: &Arguments) -> Outcome {
+    let (sink, written) = mpsc::channel();
+    Simulator::current().expect("it has been entered").on_output(move |_, data| _ = sink.send(data.to_vec()));
+    let end = run(arguments, Some(&CODE));
+    Outcome::new(&Vec::from_iter(written.try_iter().flatten()), end)
 }
