@@ -42,8 +42,8 @@ function timingSafeEqual(first, second) {
   throw coded(RangeError, 'ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH', 'Input buffers must have the same byte length');
 }
 
-const LEFT_OUT = `createCipheriv createDecipheriv createPrivateKey createPublicKey createSecretKey createSign createVerify
-  createDiffieHellman createECDH generateKey generateKeyPair generateKeyPairSync generateKeySync hkdf hkdfSync KeyObject
+const LEFT_OUT = `createCipheriv createDecipheriv createPrivateKey createPublicKey createSign createVerify
+  createDiffieHellman createECDH generateKey generateKeyPair generateKeyPairSync generateKeySync hkdf hkdfSync
   privateDecrypt privateEncrypt publicDecrypt publicEncrypt scrypt scryptSync sign verify X509Certificate`;
 const SUBTLE = 'decrypt deriveBits deriveKey encrypt exportKey generateKey importKey sign unwrapKey verify wrapKey';
 
@@ -59,6 +59,7 @@ const subtle = {
 
 module.exports = {
   ...random,
+  ...require('./crypto/keys'),
   /** @type {() => string[]} */
   getHashes: () => native.digests(),
   pbkdf2,

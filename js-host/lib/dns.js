@@ -27,8 +27,16 @@ lookup[Symbol.for('nodejs.util.promisify.custom')] = promised;
 
 const LEFT_OUT = ['Resolver', 'lookupService', 'resolve', 'resolve4', 'resolve6', 'resolveSrv', 'reverse'];
 
+/** Linux's numbers. The option `hints` takes them, and is ignored. */
+const HINTS = { V4MAPPED: 8, ALL: 16, ADDRCONFIG: 32 };
+const ERRORS = Object.fromEntries(
+  'CANCELLED CONNREFUSED NODATA NOTFOUND REFUSED SERVFAIL TIMEOUT'.split(' ').map((name) => [name, `E${name}`]),
+);
+
 module.exports = {
   lookup,
+  ...HINTS,
+  ...ERRORS,
   ...absent('dns', LEFT_OUT),
-  promises: { lookup: promised, ...absent('dns.promises', LEFT_OUT) },
+  promises: { lookup: promised, ...ERRORS, ...absent('dns.promises', LEFT_OUT) },
 };

@@ -124,7 +124,18 @@ const swapper = (size) =>
     return this;
   };
 
+/** Such as `utf8Slice` and `latin1Write`. They are undocumented, but parsers call them. */
+const byEncoding = ['ascii', 'base64', 'base64url', 'hex', 'latin1', 'ucs2', 'utf8'].map((encoding) => ({
+  [`${encoding}Slice`](start, end) {
+    return toString.call(this, encoding, start, end);
+  },
+  [`${encoding}Write`](text, offset = 0, length = this.length - offset) {
+    return write.call(this, text, offset, length, encoding);
+  },
+}));
+
 module.exports = {
+  ...Object.assign({}, ...byEncoding),
   compare,
   copy,
   equals,

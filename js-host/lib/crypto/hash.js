@@ -5,6 +5,7 @@ const { coded } = require('../internal/errors');
 const native = require('../native');
 const { Transform } = require('../stream/transform');
 const { bytesOf, digestNamed } = require('./inputs');
+const { KeyObject } = require('./keys');
 
 const encoded = (sum, encoding) =>
   Buffer.isEncoding(encoding) ? Buffer.from(sum).toString(encoding) : Buffer.from(sum);
@@ -64,7 +65,8 @@ class Hmac extends Hash {}
 function createHmac(algorithm, key, options) {
   const name = digestNamed(algorithm, 'hmac');
   if (!name) throw coded(TypeError, 'ERR_CRYPTO_INVALID_DIGEST', `Invalid digest: ${algorithm}`);
-  return new Hmac(native.newHash(name, bytesOf(key, 'key', options?.encoding)), options);
+  const secret = key instanceof KeyObject ? key.export() : bytesOf(key, 'key', options?.encoding);
+  return new Hmac(native.newHash(name, secret), options);
 }
 
 /** @type {(algorithm: string, data: any, options?: any) => any} */

@@ -10,29 +10,11 @@ const PRESENT = words(`
   readline/promises stream stream/consumers stream/promises stream/web string_decoder test timers timers/promises tty url util
   util/types worker_threads zlib`);
 
-/** Packages often import a module that they never call. So these can be imported, and each of their functions throws. */
-const LEFT_OUT = {
-  cluster: 'disconnect fork setupPrimary Worker',
-  domain: 'create createDomain Domain',
-  http2: 'connect createSecureServer createServer Http2ServerRequest Http2ServerResponse',
-  inspector: 'close open Session url',
-  'inspector/promises': 'close open Session url',
-  punycode: 'decode encode toASCII toUnicode',
-  repl: 'REPLServer start',
-  sea: 'getAsset isSea',
-  sqlite: 'DatabaseSync StatementSync',
-  'test/reporters': 'dot junit lcov spec tap',
-  tls: 'checkServerIdentity connect createSecureContext createServer Server TLSSocket',
-  trace_events: 'createTracing getEnabledCategories',
-  v8: 'deserialize getHeapSpaceStatistics getHeapStatistics serialize setFlagsFromString writeHeapSnapshot',
-  vm: 'compileFunction createContext isContext runInContext runInNewContext runInThisContext Script',
-  wasi: 'WASI',
-};
+const LEFT_OUT = words(`
+  cluster domain http2 inspector inspector/promises punycode repl sea sqlite test/reporters tls trace_events v8 vm wasi`);
 
 /** @type {string[]} Without `node:`, some of the names are those of packages. */
-const builtinModules = [...PRESENT, ...Object.keys(LEFT_OUT)].map((name) =>
-  name.replace(/^(?=sea|sqlite|test)/, 'node:'),
-);
+const builtinModules = [...PRESENT, ...LEFT_OUT].map((name) => name.replace(/^(?=sea|sqlite|test)/, 'node:'));
 
 const standIns = {};
 /** @type {string[] | undefined} */
@@ -63,8 +45,8 @@ function builtinName(specifier) {
 function exportsOf(name) {
   if (allowed?.includes(name) === false)
     throw require('../internal/errors').coded(Error, 'ERR_ACCESS_DENIED', `This program does not offer 'node:${name}'`);
-  if (!(name in LEFT_OUT)) return builtin(name);
-  return (standIns[name] ??= require('../internal/errors').absent(`node:${name}`, words(LEFT_OUT[name])));
+  if (!LEFT_OUT.includes(name)) return builtin(name);
+  return (standIns[name] ??= require('./left_out').standInsFor(name));
 }
 
 /** @type {(specifier: string) => any} */

@@ -99,14 +99,16 @@ function nameFor(specifier, base, type) {
 
 /**
  * A module that exports what `exportsOf` returns when it is run, and these properties of that.
- * @type {(names: string[], exportsOf: () => unknown) => [string, object]}
+ * @type {(names: string[], exportsOf: () => unknown, standIns?: object) => [string, object]}
  */
-function facade(names, exportsOf) {
+function facade(names, exportsOf, standIns = {}) {
   const named = [...new Set(names)].filter((name) => name !== 'default');
   const lines = named.map(
-    (name, i) => `const _${i} = all?.[${JSON.stringify(name)}]; export { _${i} as ${JSON.stringify(name)} };`,
+    (name, i) =>
+      `const _${i} = import.meta.pick(all, ${JSON.stringify(name)}); export { _${i} as ${JSON.stringify(name)} };`,
   );
-  return [['const all = import.meta.exportsOf(); export default all;', ...lines].join('\n'), { exportsOf }];
+  const pick = (all, name) => (Object.hasOwn(standIns, name) ? (all[name] ?? standIns[name]) : all?.[name]);
+  return [['const all = import.meta.exportsOf(); export default all;', ...lines].join('\n'), { exportsOf, pick }];
 }
 
 /**
@@ -137,7 +139,8 @@ function apparentExports(source, file, seen = new Set([file])) {
 function loadImport(url) {
   if (url.startsWith('node:')) {
     const exports = builtinExports(builtinName(url));
-    return facade(Object.keys(exports), () => exports);
+    const standIns = require('./left_out').standInsFor(builtinName(url));
+    return facade([...Object.keys(exports), ...Object.keys(standIns)], () => exports, standIns);
   }
   const filename = fileURLToPath(url);
   const { format, source = '' } = commonjs.examine(filename);

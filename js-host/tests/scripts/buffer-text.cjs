@@ -43,3 +43,6 @@ show(
   () => buffer.atob('a*'),
   () => buffer.btoa('€'),
 );
+
+const parsed = Buffer.alloc(6, '-');
+console.log(parsed.utf8Write('é!', 1), parsed.latin1Slice(0, 3), parsed.utf8Slice(1), parsed.hexSlice());
