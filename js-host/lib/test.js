@@ -18,9 +18,9 @@ function onUncaught(error) {
 }
 
 function onIdle() {
-  if (Test.running.length === 0) return;
+  if (Test.running.length === 0) return root.giveUpOnSetUp();
   Test.running.at(-1).fail(new Error('The test still waits, but nothing is left that could end its wait'));
-  require('./timers').setImmediate(() => {});
+  return void require('./timers').setImmediate(() => {});
 }
 
 async function drain() {

@@ -225,7 +225,7 @@ fn new_context(stack_size: usize) -> rquickjs::Result<Context> {
     let runtime = Runtime::new()?;
     // The rest is for native functions, which the engine does not check.
     runtime.set_max_stack_size((stack_size / 4 * 3).min(DEEPEST_STACK));
-    runtime.set_loader(modules::Imports, modules::Imports);
+    runtime.set_loader(native::Imports, native::Imports);
     runtime.set_host_promise_rejection_tracker(Some(Box::new(|ctx, promise, _, is_handled| {
         Host::current().track_rejection(&ctx, promise, is_handled);
     })));

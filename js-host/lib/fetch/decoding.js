@@ -22,7 +22,13 @@ function decoded(answer) {
   const codings = itemsOf(answer.headers['content-encoding']).reverse();
   if (codings.length === 0 || !codings.every((coding) => /^(x-gzip|gzip|deflate|br|zstd)$/.test(coding))) return answer;
   const stream = require('../stream').Readable.from(codings.reduce(expanded, answer), { objectMode: false });
-  return stream.on('close', () => answer.destroy());
+  const { _destroy: endIteration } = stream;
+  // That waits for the read under way, which only the answer's end can end.
+  stream._destroy = (error, done) => {
+    answer.destroy();
+    endIteration.call(stream, error, done);
+  };
+  return stream;
 }
 
 module.exports = { decoded };

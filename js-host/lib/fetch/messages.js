@@ -5,7 +5,7 @@ const { AbortController } = require('../internal/abort');
 const { asBytes, isAnyArrayBuffer } = require('../internal/bytes');
 const { absent } = require('../internal/errors');
 /** @type {any} */
-const { ReadableStream, isDisturbed } = require('../stream/web');
+const { ReadableStream, channelOf } = require('../stream/web');
 const { URL, URLSearchParams } = require('../url');
 const { Headers } = require('./headers');
 
@@ -37,13 +37,16 @@ class Message {
 
   /** @type {any} */
   get body() {
-    if (this.#content instanceof Uint8Array) this.#content = ReadableStream.from([new Uint8Array(this.#content)]);
+    if (this.#content instanceof Uint8Array) {
+      this.#content = ReadableStream.from([new Uint8Array(this.#content)]);
+      if (this.#wasTaken) this.#content.getReader();
+    }
     return this.#content;
   }
 
   /** @type {boolean} */
   get bodyUsed() {
-    return this.#wasTaken || (this.#content instanceof ReadableStream && isDisturbed(this.#content));
+    return this.#wasTaken || (this.#content instanceof ReadableStream && channelOf(this.#content).isDisturbed);
   }
 
   get [HAS_BODY]() {

@@ -270,7 +270,7 @@ class OutgoingMessage extends adopting(Stream) {
     this.finished = true;
     this.#send([...pieces, ...last], (error) => {
       this.#hasFinished = !error;
-      if (error) callback?.();
+      if (error) callback?.(error);
       else this.emit('finish');
     });
     while (this.socket?._httpMessage === this && this.socket.writableCorked) this.socket.uncork();

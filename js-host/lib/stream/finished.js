@@ -2,7 +2,7 @@
 
 const { addAbortListener } = require('../events/helpers');
 const check = require('../internal/check');
-const { AbortError, invalidArgType } = require('../internal/errors');
+const { AbortError, invalidArgType, notSupported } = require('../internal/errors');
 const errors = require('./errors');
 const { LIFE } = require('./lifecycle');
 const status = require('./status');
@@ -75,6 +75,7 @@ function finished(stream, options, callback) {
   const { signal } = check.object(options ?? {}, 'options');
   check.func(callback, 'callback');
   check.signal(signal, 'options.signal');
+  if (stream?.getReader) throw notSupported('Waiting for the end of a web stream');
   if (!isStream(stream)) throw errors.notAStream(stream);
   let isWanted = true;
   let abortWatch;

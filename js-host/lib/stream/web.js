@@ -15,11 +15,12 @@ class Channel {
   #isPulling = true;
   #mustPullAgain = false;
   #isClosing = false;
-  #isOver = false;
+  isOver = false;
   ended = Promise.withResolvers();
   isDisturbed = false;
 
   constructor(source, { highWaterMark = source.type ? 0 : 1, size = (chunk) => (source.type ? chunk.byteLength : 1) }) {
+    if (source.autoAllocateChunkSize) throw notSupported("The option 'autoAllocateChunkSize'");
     [this.#source, this.#strategy] = [source, { highWaterMark, size }];
     this.ended.promise.catch(() => {});
     const room = () => this.#strategy.highWaterMark - this.#size;
@@ -72,14 +73,15 @@ class Channel {
   }
 
   #end(settle, error) {
-    [this.#isClosing, this.#isOver, this.#chunks] = [true, true, []];
+    if (this.isOver) return;
+    [this.#isClosing, this.isOver, this.#chunks] = [true, true, []];
     settle(error);
     for (const read of this.#reads.splice(0)) read.resolve(this.read());
   }
 
   read() {
     this.isDisturbed = true;
-    if (this.#isOver) return this.ended.promise.then(() => ({ value: undefined, done: true }));
+    if (this.isOver) return this.ended.promise.then(() => ({ value: undefined, done: true }));
     const read = Promise.withResolvers();
     if (this.#chunks.length === 0) this.#reads.push(read);
     else {
@@ -98,14 +100,14 @@ class Channel {
 
   async cancel(reason) {
     this.isDisturbed = true;
-    if (this.#isOver) return this.ended.promise;
+    if (this.isOver) return this.ended.promise;
     this.#end(this.ended.resolve);
     return void (await this.#source.cancel?.(reason));
   }
 }
 
-/** @type {(stream: ReadableStream) => boolean} */
-let isDisturbed;
+/** @type {(stream: ReadableStream) => Channel} */
+let channelOf;
 
 class ReadableStream {
   #channel;
@@ -117,7 +119,7 @@ class ReadableStream {
   }
 
   static {
-    isDisturbed = (stream) => stream.#channel.isDisturbed;
+    channelOf = (stream) => stream.#channel;
   }
 
   /** @type {(iterable: any) => ReadableStream} */
@@ -146,13 +148,17 @@ class ReadableStream {
     if (this.locked) throw badState('ReadableStream is locked');
     const whileHeld = (call) => (reason) =>
       this.#reader === reader ? call(reason) : Promise.reject(badState('The reader is not attached to a stream'));
+    const closed = Promise.withResolvers();
+    closed.promise.catch(() => {});
+    this.#channel.ended.promise.then(closed.resolve, closed.reject);
     const reader = {
-      closed: this.#channel.ended.promise,
+      closed: closed.promise,
       read: whileHeld(() => this.#channel.read()),
       cancel: whileHeld((reason) => this.#channel.cancel(reason)),
       releaseLock: () => {
         if (this.#reader !== reader) return;
         this.#reader = undefined;
+        closed.reject(badState('Reader released'));
         this.#channel.refuseReads();
       },
     };
@@ -181,6 +187,7 @@ class ReadableStream {
   values({ preventCancel = false } = {}) {
     const reader = this.getReader();
     const next = async () => {
+      if (this.#reader !== reader) return { value: undefined, done: true };
       const result = await reader.read().catch((error) => (reader.releaseLock(), Promise.reject(error)));
       if (result.done) reader.releaseLock();
       return result;
@@ -204,26 +211,24 @@ Object.assign(ReadableStream.prototype, absent('ReadableStream', ['pipeThrough',
 /** @type {(readable: any, explain?: (error: unknown) => unknown) => ReadableStream} It reads ahead as far as the Node stream does. */
 function toWeb(readable, explain = (error) => error) {
   const isBytes = !readable.readableObjectMode && !readable.readableEncoding;
-  let isCancelled = false;
+  const isOver = () => channelOf(stream).isOver;
   const start = (controller) => {
     readable.pause().on('data', (chunk) => {
-      if (!isCancelled) controller.enqueue(isBytes ? new Uint8Array(chunk) : chunk);
+      if (!isOver()) controller.enqueue(isBytes ? new Uint8Array(chunk) : chunk);
       if (controller.desiredSize <= 0) readable.pause();
     });
-    const ended = (error) => isCancelled || (error ? controller.error(explain(error)) : controller.close());
+    const ended = (error) => isOver() || (error ? controller.error(explain(error)) : controller.close());
     require('./finished').finished(readable, { writable: false }, ended);
   };
-  const cancel = (reason) => {
-    isCancelled = true;
-    readable.destroy(reason);
-  };
+  const cancel = (reason) => void readable.destroy(reason);
   const strategy = { highWaterMark: readable.readableHighWaterMark, size: (chunk) => (isBytes ? chunk.length : 1) };
-  return new ReadableStream({ start, pull: () => void readable.resume(), cancel }, strategy);
+  const stream = new ReadableStream({ start, pull: () => void readable.resume(), cancel }, strategy);
+  return stream;
 }
 
 const LEFT_OUT = ['CompressionStream', 'DecompressionStream', 'TextDecoderStream', 'TransformStream', 'WritableStream'];
 
 module.exports = Object.defineProperties(
   { ReadableStream, ...absent('node:stream/web', LEFT_OUT) },
-  { isDisturbed: { value: isDisturbed }, toWeb: { value: toWeb } },
+  { channelOf: { value: channelOf }, toWeb: { value: toWeb } },
 );

@@ -27,7 +27,7 @@ function countedAssertions(test) {
   const checks = Object.entries(assert).filter(
     ([name, check]) => typeof check === 'function' && /^(?!strict$)[a-z]/.test(name),
   );
-  const counted = ([name, check]) => [name, (...args) => (test.checks++, check(...args))];
+  const counted = ([name, check]) => [name, (...args) => (test.count(), check(...args))];
   return { ...Object.fromEntries(checks.map(counted)), ...absent('t.assert', ['fileSnapshot', 'snapshot']) };
 }
 
@@ -41,10 +41,10 @@ const contextFor = (test, signal) => ({
   assert: countedAssertions(test),
   waitFor,
   diagnostic: (text) => print(test.depth + 1, `ℹ ${text}`),
-  plan: (count) => void (test.options.plan = count),
+  plan: (plan, { wait = false } = {}) => void Object.assign(test.options, { plan, wait }),
   runOnly: () => {},
-  skip: (why) => void (test.options.skip = why ?? true),
-  todo: (why) => void (test.options.todo = why ?? true),
+  skip: (why) => void (test.options.skip = why || true),
+  todo: (why) => void (test.options.todo = why || true),
 });
 
 module.exports = { contextFor };

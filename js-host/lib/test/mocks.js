@@ -28,7 +28,9 @@ class Mocks {
       delete once[calls.length];
       if (calls.length + 1 === times) mock.restore();
       try {
-        return (entry.result = invoke(chosen));
+        entry.result = invoke(chosen);
+        if (target) entry.this = entry.result;
+        return entry.result;
       } catch (error) {
         throw (entry.error = error);
       } finally {

@@ -18,9 +18,10 @@ const owners = new AsyncLocalStorage();
  * Calls `fail` when the `timeout` or the `signal` of these options says so. Gives a function that calls that off.
  * @type {(options: any, what: string, fail: (error: unknown) => void) => () => void}
  */
-function enforce({ timeout = Infinity, signal }, what, fail) {
+function enforce({ timeout, signal }, what, fail) {
   const timer =
-    timeout < Infinity && timers.setTimeout(() => fail(new Error(`${what} timed out after ${timeout}ms`)), timeout);
+    (timeout ?? Infinity) < Infinity &&
+    timers.setTimeout(() => fail(new Error(`${what} timed out after ${timeout}ms`)), timeout);
   const aborter = signal && addAbortListener(signal, () => fail(signal.reason));
   return () => (timers.clearTimeout(timer), aborter?.[Symbol.dispose]());
 }
@@ -29,6 +30,8 @@ class Test {
   /** @type {Test[]} */
   static running = [];
   #aborter = new AbortController();
+  #checks = 0;
+  #planIsMet = Promise.withResolvers();
   #hasHeading = false;
   #hasFailedChild = false;
   #hasEnded = false;
@@ -37,6 +40,7 @@ class Test {
   /** Ends the wait for its function, or for a hook. */
   #interrupt = () => {};
   #setUp = Promise.resolve();
+  #hooksUnderWay = 0;
   #open;
   /** Its children start in this order, once it is open. */
   #queue = new Promise((resolve) => (this.#open = resolve));
@@ -44,8 +48,6 @@ class Test {
   hooks = Object.fromEntries(HOOKS.map((name) => [name, []]));
   /** @type {unknown[]} */
   errors = [];
-  /** Its assertions and subtests. */
-  checks = 0;
   isCancelled = false;
 
   /** @param {Test | undefined} parent @param {string} name @param {Record<string, any>} options @param {boolean} isSuite */
@@ -53,7 +55,9 @@ class Test {
     if (options.expectFailure) throw notSupported("The option 'expectFailure' of node:test");
     this.parent = parent;
     this.name = name;
-    this.options = { ...options };
+    const [skip, todo] = [options.skip, options.todo ?? parent?.options.todo].map((why) => why === '' || why);
+    /** @type {Record<string, any>} */
+    this.options = { ...options, skip, todo };
     this.isSuite = isSuite;
     /** @type {number} */
     this.depth = parent ? parent.depth + 1 : -1;
@@ -79,11 +83,12 @@ class Test {
     if (fn.length < 2) return invoke();
     const { promise, resolve } = Promise.withResolvers();
     let isDone = false;
-    invoke((error) => {
+    const returned = invoke((error) => {
       if (isDone) this.fail(new Error('callback invoked multiple times'));
       isDone = true;
       resolve(error);
     });
+    if (returned instanceof Promise) throw new Error('passed a callback but also returned a Promise');
     const error = await promise;
     if (error) throw error;
     return undefined;
@@ -94,17 +99,25 @@ class Test {
     const runsNow = name === 'before' && (!this.parent || Test.running.includes(this));
     if (!runsNow) return void this.hooks[name].push({ fn, options });
     const ran = this.runHooks([{ fn, options }]).catch((error) => ((this.#cancelsChildren = true), this.fail(error)));
-    this.#setUp = this.#setUp.then(() => ran);
+    this.#hooksUnderWay++;
+    this.#setUp = this.#setUp.then(() => ran).then(() => void this.#hooksUnderWay--);
+  }
+
+  /** @type {() => void} The loop has nothing left to do. */
+  giveUpOnSetUp() {
+    if (this.#hooksUnderWay > 0)
+      this.fail(new Error('A hook still waits, but nothing is left that could end its wait'));
+    this.#hooksUnderWay = 0;
+  }
+
+  /** @type {() => void} Counts an assertion or a subtest. */
+  count() {
+    if (++this.#checks >= this.options.plan) this.#planIsMet.resolve(undefined);
   }
 
   /** @type {(hooks: { fn: Function, options: object }[]) => Promise<void>} */
   async runHooks(hooks) {
-    for (const { fn, options } of hooks) {
-      const { promise, resolve, reject } = Promise.withResolvers();
-      const callOff = enforce(options, 'hook', reject);
-      this.#call(fn).then(resolve, reject);
-      await promise.finally(callOff);
-    }
+    for (const { fn, options } of hooks) await this.#limited(options, 'hook', () => this.#call(fn));
   }
 
   /** @type {(name: string, options: Record<string, any>, fn: Function) => Promise<void>} */
@@ -126,7 +139,7 @@ class Test {
       this.fail(new Error(`The test "${child.name}" could not be started, because its parent has ended`));
       return Promise.resolve();
     }
-    this.checks++;
+    this.count();
     this.#queue = this.#queue.then(() => this.#setUp).then(() => child.#run(body));
     // A suite's tests start only after its function has ended, so that must not wait for them.
     return this.isSuite && this.parent ? Promise.resolve() : this.#queue;
@@ -144,32 +157,39 @@ class Test {
   }
 
   async #perform(body) {
-    if (this.isSuite) {
-      this.#printHeading();
-      await body();
-      await this.runHooks(this.hooks.before);
-    } else {
-      this.#open();
-      await this.runHooks(this.#inherited('beforeEach').flat());
-      if (this.errors.length === 0) await body();
-    }
+    if (this.isSuite) this.#printHeading();
+    else this.#open();
+    await body();
+    if (this.isSuite) await this.runHooks(this.hooks.before);
     await this.runChildren();
-    const { plan = this.checks } = this.options;
-    if (plan !== this.checks) throw new Error(`plan expected ${plan} assertions but received ${this.checks}`);
+    const { plan, wait } = this.options;
+    if (wait && this.#checks < plan)
+      await this.#limited({ timeout: wait === true ? Infinity : wait }, 'plan', () => this.#planIsMet.promise);
+    if ((plan ?? this.#checks) !== this.#checks)
+      throw new Error(`plan expected ${plan} assertions but received ${this.#checks}`);
   }
 
-  /** Waits for `work`, or until the test fails. */
+  async #limited(limits, what, work) {
+    const { promise, resolve, reject } = Promise.withResolvers();
+    const callOff = enforce(limits, what, reject);
+    work().then(resolve, reject);
+    await promise.finally(callOff);
+  }
+
+  /** Waits for `work`, or until the test fails. After that, how `work` ends does not matter. */
   #attempt(work) {
     return new Promise((resolve) => {
-      this.#interrupt = () => resolve(undefined);
-      work().then(resolve, (error) => this.fail(error));
+      let isOver = false;
+      this.#interrupt = () => resolve(void (isOver = true));
+      work().then(resolve, (error) => isOver || this.fail(error));
     });
   }
 
   async #runWithHooks(body) {
-    const callOff = enforce(this.options, 'test', (error) => this.fail(error));
     Test.running.push(this);
-    await this.#attempt(() => this.#perform(body));
+    if (!this.isSuite) await this.#attempt(() => this.runHooks(this.#inherited('beforeEach').flat()));
+    const callOff = enforce(this.options, 'test', (error) => this.fail(error));
+    if (this.errors.length === 0) await this.#attempt(() => this.#perform(body));
     callOff();
     for (const test of Test.running) if (test.parent === this) test.#cancel();
     await this.runChildren();

@@ -7,28 +7,40 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ffi::CString;
 use std::rc::Rc;
-use std::slice;
+use std::{slice, thread};
+
+/// No script has more.
+const STACK_SIZE: usize = 8 << 20;
 
 pub(crate) struct Bytecode {
     bytes: Vec<u8>,
-    /// The `type` of each import that has one, by specifier. The bytes do not keep it.
-    pub(crate) import_types: HashMap<String, String>,
+    /// Each import's specifier and its `type`, which the bytes do not keep.
+    pub(crate) imports: HashMap<String, Option<String>>,
 }
 
 impl Bytecode {
+    /// On a thread of its own, so that the result does not depend on how much stack the caller has left.
     pub(crate) fn compile(is_module: bool, name: &str, source: &str) -> Option<Self> {
+        let (compiler, work) =
+            (thread::Builder::new().stack_size(STACK_SIZE), || Self::compile_here(is_module, name, source));
+        thread::scope(|scope| compiler.spawn_scoped(scope, work).ok()?.join().ok()?)
+    }
+
+    fn compile_here(is_module: bool, name: &str, source: &str) -> Option<Self> {
         let (runtime, imports) = (Runtime::new().ok()?, EmptyImports::default());
+        runtime.set_max_stack_size(STACK_SIZE / 4 * 3);
         runtime.set_loader(imports.clone(), imports.clone());
         let bytes = Context::full(&runtime).ok()?.with(|ctx| match is_module {
             true => Module::declare(ctx, name, source)?.write(WriteOptions::default()),
             false => compile_script(&ctx, name, source),
         });
-        Some(Self { bytes: bytes.ok()?, import_types: imports.0.take() })
+        Some(Self { bytes: bytes.ok()?, imports: imports.0.take() })
     }
 
-    /// The engine asks for its imports meanwhile.
-    pub(crate) fn load_module<'js>(&self, ctx: &Ctx<'js>) -> Result<Module<'js>> {
-        // SAFETY: this engine wrote the bytes, and it copies what it needs of them.
+    /// # Safety
+    /// The engine asks for its imports meanwhile, and none may fail. It would free this module, to which they may point.
+    pub(crate) unsafe fn load_module<'js>(&self, ctx: &Ctx<'js>) -> Result<Module<'js>> {
+        // SAFETY: this engine wrote the bytes, and it copies what it needs of them. The rest is the caller's promise.
         unsafe { Module::load(ctx.clone(), &self.bytes) }
     }
 
@@ -62,7 +74,7 @@ fn compile_script(ctx: &Ctx<'_>, name: &str, source: &str) -> Result<Vec<u8>> {
 
 /// Compiling a module loads its imports, but does not look at what they export.
 #[derive(Clone, Default)]
-struct EmptyImports(Rc<RefCell<HashMap<String, String>>>);
+struct EmptyImports(Rc<RefCell<HashMap<String, Option<String>>>>);
 
 impl Resolver for EmptyImports {
     fn resolve<'js>(
@@ -72,7 +84,7 @@ impl Resolver for EmptyImports {
         specifier: &str,
         attributes: Option<ImportAttributes<'js>>,
     ) -> Result<String> {
-        self.0.borrow_mut().extend(import_type(attributes)?.map(|kind| (specifier.into(), kind)));
+        self.0.borrow_mut().insert(specifier.into(), import_type(attributes)?);
         Ok("empty".into())
     }
 }

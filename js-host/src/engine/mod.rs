@@ -149,5 +149,6 @@ pub(crate) fn heap_bytes(ctx: Ctx<'_>) -> Vec<f64> {
         qjs::JS_ComputeMemoryUsage(qjs::JS_GetRuntime(ctx.as_raw().as_ptr()), &mut usage);
         usage
     };
-    vec![usage.malloc_size as f64, usage.binary_object_size as f64]
+    // What the allocator has handed out varies from run to run, so this counts what was asked for.
+    vec![usage.memory_used_size as f64, usage.binary_object_size as f64]
 }

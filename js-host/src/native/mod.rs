@@ -15,6 +15,7 @@ mod files;
 mod frames;
 mod handle;
 mod http;
+mod imports;
 pub(crate) mod modules;
 mod packages;
 mod ports;
@@ -37,6 +38,7 @@ pub(crate) use family::Family;
 pub(crate) use files::reserve_standard_files;
 pub(crate) use frames::Frame;
 pub(crate) use handle::Handle;
+pub(crate) use imports::Imports;
 pub(crate) use ports::Message;
 pub(crate) use tally::{Sort, Tally};
 
@@ -50,7 +52,7 @@ pub(crate) struct State {
     files: files::Table,
     pub(crate) resources: tally::Resources,
     resolvers: std::cell::OnceCell<packages::Resolvers>,
-    imports: modules::Resolved,
+    imports: imports::CachedImports,
     pub(crate) frames: frames::Frames,
 }
 

@@ -1,16 +1,12 @@
-//! Where code comes from: the built-in modules from bytecode, and imports from what `module/esm` says.
+//! Where code comes from: the built-in modules from bytecode, and scripts from their source or the cache.
 
 use super::{Exports, Family, OrThrow, Text};
-use crate::engine::{Bytecode, import_type};
-use crate::host::Host;
+use crate::engine::Bytecode;
 use phaseloop::diagnostics::Site;
 use phaseloop::embed;
 use rquickjs::context::EvalOptions;
 use rquickjs::convert::List;
-use rquickjs::loader::{ImportAttributes, Loader, Resolver};
 use rquickjs::{Ctx, Function, Module, Object, Promise, Result, Value};
-use std::cell::RefCell;
-use std::collections::HashMap;
 use std::sync::Arc;
 
 /// The path of each file in `lib`, without `.js`, and its bytecode.
@@ -49,7 +45,7 @@ fn read_source(Text(path): Text) -> OrThrow<String> {
 }
 
 /// Without a cache, or to learn what is wrong with the source, the caller compiles it.
-fn cached(is_module: bool, name: &str, source: &str) -> Option<Arc<Bytecode>> {
+pub(super) fn cached(is_module: bool, name: &str, source: &str) -> Option<Arc<Bytecode>> {
     Family::current().code_cache.as_ref()?.get(is_module, name, source)
 }
 
@@ -70,56 +66,4 @@ fn evaluate_module<'js>(
 ) -> Result<List<(Promise<'js>, Object<'js>)>> {
     let (module, promise) = Module::declare(ctx, name, source)?.eval()?;
     Ok(List((promise, module.namespace()?)))
-}
-
-pub(crate) struct Imports;
-
-/// The imports of the modules that came from the cache. The engine asks for each twice, and does not know their types.
-#[derive(Default)]
-pub(super) struct Resolved(RefCell<HashMap<String, Importer>>);
-
-struct Importer {
-    bytecode: Arc<Bytecode>,
-    names: HashMap<String, String>,
-}
-
-impl Resolver for Imports {
-    fn resolve<'js>(
-        &mut self,
-        ctx: &Ctx<'js>,
-        base: &str,
-        specifier: &str,
-        attributes: Option<ImportAttributes<'js>>,
-    ) -> Result<String> {
-        let (host, mut kind) = (Host::current(), import_type(attributes)?);
-        let importers = &host.state.imports.0;
-        if let Some(Importer { bytecode, names }) = importers.borrow_mut().get_mut(base) {
-            if let Some(name) = names.remove(specifier) {
-                return Ok(name);
-            }
-            kind = kind.or_else(|| bytecode.import_types.get(specifier).cloned());
-        }
-        let Text(name) = host.hook(ctx, "resolveImport", (specifier, base, kind))?;
-        importers.borrow_mut().get_mut(base).map(|importer| importer.names.insert(specifier.into(), name.clone()));
-        Ok(name)
-    }
-}
-
-impl Loader for Imports {
-    fn load<'js>(&mut self, ctx: &Ctx<'js>, name: &str, _: Option<ImportAttributes<'js>>) -> Result<Module<'js>> {
-        let List((Text(source), meta)): List<(Text, Object<'js>)> = Host::current().hook(ctx, "loadImport", (name,))?;
-        let module = match cached(true, name, &source) {
-            Some(bytecode) => {
-                let importer = Importer { bytecode: bytecode.clone(), names: HashMap::new() };
-                Host::current().state.imports.0.borrow_mut().insert(name.into(), importer);
-                bytecode.load_module(ctx)?
-            }
-            None => Module::declare(ctx.clone(), name, source)?,
-        };
-        for entry in meta.props::<String, Value<'js>>() {
-            let (key, value) = entry?;
-            module.meta()?.set(key, value)?;
-        }
-        Ok(module)
-    }
 }

@@ -235,10 +235,11 @@ fn a_test_file_runs_in_order_and_fails_if_one_of_its_tests_does() {
     assert_eq!((&*lines.join("|"), ran.status), (expected, 1));
 }
 
-/// Node gives each of these the same status.
+/// Node gives each of these the same status, but for the first, on which it waits forever.
 #[test]
 fn no_failure_in_a_test_file_is_lost_and_none_is_made_up() {
     let cases = [
+        (1, "before((t, done) => {}); test('a');"),
         (1, "afterEach(() => (setImmediate(fail), sleep(20))); test('a', () => {});"),
         (1, "test('a', (t, done) => { done(); fail(); });"),
         (1, "test('a', (t, done) => { done(); done(); });"),
@@ -248,6 +249,12 @@ fn no_failure_in_a_test_file_is_lost_and_none_is_made_up() {
         (1, "test('a', fail); test('b', () => { process.exitCode = 0; });"),
         (1, "test('a', () => void setTimeout(fail, 5)); test.todo('b', () => sleep(50));"),
         (1, "test('a', (t) => void setTimeout(() => t.test('late', () => {}), 5));"),
+        (1, "test('a'); process.on('exit', fail);"),
+        (1, "test('a', fail); test('b', () => void process.removeAllListeners('exit'));"),
+        (0, "test('a', { todo: true, timeout: 1 }, (t) => sleep(1e5, 0, { signal: t.signal }));"),
+        (0, "describe.todo('a', () => test('b', fail));"),
+        (0, "beforeEach(() => sleep(400)); test('a', { timeout: 300 }, () => {});"),
+        (0, "test('a', (t) => { t.plan(1, { wait: true }); setTimeout(() => t.assert.ok(true), 5); });"),
         (0, "test('a', { plan: 2 }, async (t) => { t.assert.ok(true); await t.test('b'); });"),
         (0, "describe('a', async () => { await sleep(1); beforeEach(fail); }); describe('b', () => test('c'));"),
         (0, "describe('a', async () => { await test('b'); await test('c'); });"),

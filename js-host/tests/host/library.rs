@@ -84,3 +84,19 @@ fn two_scripts_in_one_process_share_no_threads() {
         assert_eq!(Runtime::new().run::<u8>(&Loop::new().unwrap(), Script::commonjs(source)).unwrap(), 1);
     }
 }
+
+#[test]
+fn an_import_that_fails_in_a_cycle_fails_the_same_way_with_a_cache() {
+    let attempts = "['first', 'second', 'typed'].map((name) => import(`./${name}.mjs`).catch((error) => error.code ?? error.name))";
+    let (dir, main) = save("main.mjs", format!("export default String(await Promise.all({attempts}));"));
+    let write = |name, source: &str| std::fs::write(dir.path().join(name), source).unwrap();
+    write("first.mjs", "import './second.mjs'; import './missing.mjs';");
+    write("second.mjs", "import './first.mjs'; import './broken.mjs';");
+    write("broken.mjs", "let = ;");
+    write("typed.mjs", "import './data.json' with { type: 'json' }; await import('./data.json');");
+    write("data.json", "1");
+    let [plain, cached] = [Runtime::new(), Runtime::new().code_cache(CodeCache::new())]
+        .map(|runtime| runtime.run::<String>(&Loop::new().unwrap(), Script::file(&main)).unwrap());
+    assert!(plain.starts_with("SyntaxError,") && plain.ends_with(",ERR_IMPORT_ATTRIBUTE_MISSING"), "{plain}");
+    assert_eq!(cached, plain);
+}

@@ -30,6 +30,10 @@ const counter = (cancel, next = 0) =>
   let endless;
   const server = http.createServer((request, response) => {
     if (request.url === '/endless') return void (endless = response).write('first');
+    if (request.url === '/packed')
+      return void (endless = response)
+        .writeHead(200, { 'content-encoding': 'gzip' })
+        .write(zlib.gzipSync('first', { finishFlush: zlib.constants.Z_SYNC_FLUSH }));
     if (request.url === '/none') return void response.writeHead(204).end();
     const [, coding, compress] = request.url.split('/');
     response.writeHead(200, { 'content-encoding': coding }).end(zlib[compress]('packed'));
@@ -44,8 +48,8 @@ const counter = (cancel, next = 0) =>
     const response = await get('/gzip/gzipSync');
     return [await response.clone().text(), response.bodyUsed, await text(response.body), response.bodyUsed];
   });
-  await attempt('cancel', async () => {
-    const reader = (await get('/endless')).body.getReader();
+  for (const path of ['/endless', '/packed']) await attempt('cancel', async () => {
+    const reader = (await get(path)).body.getReader();
     const { value } = await reader.read();
     await Promise.all([reader.cancel(), once(endless, 'close')]);
     return value;
