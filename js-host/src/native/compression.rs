@@ -67,7 +67,10 @@ fn run_codec(
     room: usize,
     done: Option<Callback>,
 ) -> OrThrow<Option<Step>> {
-    let Some(done) = done else { return OrThrow(input.with(|input| lock(&codec).step(input, flush, room)).map(Some)) };
+    let Some(done) = done else {
+        let step = input.with(|input| lock(&codec).step(input, flush, room));
+        return OrThrow(step.inspect(|step| super::simulation::spend(step.taken + step.output.len(), 10)).map(Some));
+    };
     let (codec, input) = (Arc::clone(&codec), input.to_vec());
     phaseloop::spawn_blocking(move || lock(&codec).step(&input, flush, room))
         .on_done(move |step| done.finish(step.flatten()));

@@ -76,7 +76,9 @@ pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
         OrThrow(Algorithm::named(&name).map(|it| Hash::new((it.start)(key.as_deref()).into())))
     })?;
     exports.add("copyHash", |hash: Hash| Hash::new(hash.borrow().copy().into()))?;
-    exports.add("addToHash", |hash: Hash, bytes: Bytes<'_>| bytes.with(|bytes| hash.borrow_mut().add(bytes)))?;
+    exports.add("addToHash", |hash: Hash, bytes: Bytes<'_>| {
+        bytes.with(|bytes| (hash.borrow_mut().add(bytes), super::simulation::spend(bytes.len(), 2)).0)
+    })?;
     exports.add("sumOfHash", |hash: Hash| super::Js(hash.borrow().sum()))?;
     exports.add("randomBytes", random_bytes)?;
     exports.add("pbkdf2", derive_key)
@@ -114,7 +116,10 @@ fn derive_key(
         derive(&password, &salt, rounds, &mut key);
         key
     };
-    let Some(done) = done else { return OrThrow(Ok(Some(work()))) };
+    let Some(done) = done else {
+        super::simulation::spend(rounds as usize, 300);
+        return OrThrow(Ok(Some(work())));
+    };
     phaseloop::spawn_blocking(work).on_done(move |key| done.finish(key));
     OrThrow(Ok(None))
 }

@@ -4,7 +4,7 @@ use super::Exports;
 use phaseloop::sim::Simulator;
 use rquickjs::Result;
 use std::io;
-use std::time::UNIX_EPOCH;
+use std::time::{Duration, UNIX_EPOCH};
 
 pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
     exports.add("simulatedDate", || {
@@ -14,6 +14,15 @@ pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
         Some(simulator.system_time().duration_since(UNIX_EPOCH).ok()?.as_secs_f64() * 1000.0)
     })?;
     exports.add("simulatedRandom", || Some((Simulator::current()?.random() >> 11) as f64 / (1u64 << 53) as f64))
+}
+
+/// Lets virtual time pass for work that blocks the loop. The seed chooses a machine from 16 times as fast as usual to 4 times as slow.
+pub(super) fn spend(count: usize, usual_nanos_each: u64) {
+    let usual = Duration::from_nanos(usual_nanos_each.saturating_mul(count as u64));
+    // Less is lost among the usual pauses, and would only change the numbers that the script draws.
+    if let Some(simulator) = Simulator::current().filter(|_| usual >= Duration::from_micros(100)) {
+        simulator.advance(usual / 16 * (1 << (simulator.random() % 7)));
+    }
 }
 
 /// Fails in a simulation.

@@ -143,6 +143,25 @@ fn output_can_be_ignored_and_the_report_stays_short() {
 }
 
 #[test]
+fn slow_work_can_miss_a_deadline_and_what_only_a_long_pause_prints_is_noted() {
+    let with_work = |runs, work| {
+        run_source(
+            &["--explore", runs],
+            "main.js",
+            format!(
+                "let isDone = false; setTimeout(() => console.log(isDone ? 'in time' : 'late'), 20);
+             setImmediate(() => {{ {work}; setImmediate(() => setImmediate(() => (isDone = true))); }});"
+            ),
+        )
+    };
+    let ran = with_work("30", "require('crypto').pbkdf2Sync('a', 'b', 30_000, 8, 'sha256')");
+    assert_eq!(verdict(&ran), ("2 distinct outputs in 30 runs", 1));
+    let ran = with_work("300", "");
+    assert_eq!(verdict(&ran), ("1 distinct output in 300 runs", 0));
+    assert!(ran.stdout.contains("the first line that differs is: late"), "{ran:?}");
+}
+
+#[test]
 fn failures_are_grouped_by_their_line_and_explained_with_the_users_line_beside_a_packages() {
     let (dir, script) = save(
         "main.js",

@@ -52,11 +52,14 @@ pub(crate) fn explore(arguments: &Arguments, runs: u64) -> io::Result<u8> {
     }
     let style = ProgressStyle::with_template("{bar:40} {pos}/{len} runs, {msg} distinct, {eta} left");
     let progress = ProgressBar::new(runs).with_style(style.map_err(io::Error::other)?);
-    let (mut groups, unsupported) = run_seeds(arguments, runs, &progress)?;
+    let (mut groups, unsupported) = run_seeds(arguments, runs, arguments.ignore_output, &progress)?;
+    let mut after_pause = None;
     if !arguments.ignore_output && !groups.iter().any(|group| group.sample.has_failed()) {
         // Long pauses change the output of nearly any script, so they have a round of their own, in which only failures count.
-        let (slow, _) = run_seeds(&arguments.ignoring_output(true), runs, &progress)?;
-        groups.extend(slow.into_iter().filter(|group| group.sample.has_failed()));
+        let (slow, _) = run_seeds(&arguments.ignoring_output(true), runs, false, &progress)?;
+        let (failed, passed): (Vec<_>, _) = slow.into_iter().partition(|group| group.sample.has_failed());
+        after_pause = passed.into_iter().find(|slow| groups.iter().all(|usual| usual.sample.text != slow.sample.text));
+        groups.extend(failed);
     }
     let failing = groups.iter().find(|group| group.sample.has_failed());
     let has_passed = groups.iter().any(|group| !group.sample.has_failed());
@@ -68,13 +71,19 @@ pub(crate) fn explore(arguments: &Arguments, runs: u64) -> io::Result<u8> {
         _ => FAILED,
     };
     let ignores_output = arguments.ignore_output;
-    Report { groups: &groups, runs, reasons, unsupported, ignores_output }.write(&mut io::stdout().lock())?;
+    Report { groups: &groups, runs, reasons, after_pause, unsupported, ignores_output }
+        .write(&mut io::stdout().lock())?;
     Ok(status)
 }
 
 /// Gives the commonest group first, and what could not be simulated. Neither depends on which thread ran which seed.
-fn run_seeds(arguments: &Arguments, runs: u64, progress: &ProgressBar) -> io::Result<(Vec<Group>, Option<String>)> {
-    let (next_seed, findings) = (AtomicU64::new(0), Mutex::new(Findings::default()));
+fn run_seeds(
+    arguments: &Arguments,
+    runs: u64,
+    joins_passes: bool,
+    progress: &ProgressBar,
+) -> io::Result<(Vec<Group>, Option<String>)> {
+    let (next_seed, findings) = (AtomicU64::new(0), Mutex::new(Findings { joins_passes, ..Findings::default() }));
     let work = || {
         for seed in std::iter::repeat_with(|| next_seed.fetch_add(1, Relaxed)).take_while(|&seed| seed < runs) {
             let simulator = Simulator::seeded(seed, arguments.simulation());
@@ -105,6 +114,8 @@ fn run_seeds(arguments: &Arguments, runs: u64, progress: &ProgressBar) -> io::Re
 /// Of each thing that was found, it keeps the lowest seed.
 #[derive(Default)]
 struct Findings {
+    /// Whether all runs that pass are one group, whatever they print.
+    joins_passes: bool,
     runs: u64,
     groups: HashMap<Kind, Group>,
     unsupported: Option<(u64, String)>,
@@ -114,7 +125,7 @@ impl Findings {
     fn add(&mut self, run: Group, unsupported: Option<String>) {
         self.runs += 1;
         self.unsupported = self.unsupported.take().into_iter().chain(unsupported.map(|cause| (run.seed, cause))).min();
-        let kind = run.sample.kind(run.ignores_output);
+        let kind = run.sample.kind(if run.sample.has_failed() { run.ignores_output } else { self.joins_passes });
         let group = match self.groups.remove(&kind) {
             Some(known) => Group { runs: known.runs + 1, ..if known.seed < run.seed { known } else { run } },
             None => run,

@@ -24,6 +24,8 @@ pub(super) struct Report<'a> {
     pub(super) runs: u64,
     /// What the failure under this seed needs.
     pub(super) reasons: Option<(u64, Vec<String>)>,
+    /// Runs that pass, with an output that only a long pause has given.
+    pub(super) after_pause: Option<Group>,
     pub(super) unsupported: Option<String>,
     pub(super) ignores_output: bool,
 }
@@ -84,6 +86,16 @@ impl Report<'_> {
     fn write_notes(&self, out: &mut impl Write) -> io::Result<()> {
         if let Some((seed, reasons)) = self.reasons.as_ref().filter(|(_, reasons)| !reasons.is_empty()) {
             writeln!(out, "The failure under seed {seed} takes only this:\n  - {}\n", reasons.join("\n  - "))?;
+        }
+        if let Some(Group { seed, sample, .. }) = self.after_pause.as_ref().filter(|_| self.groups.len() == 1) {
+            let mut pairs = sample.lines().into_iter().zip(self.groups[0].sample.lines());
+            let line = pairs.find(|(line, usual)| line != usual).map(|(line, _)| line).unwrap_or_default();
+            writeln!(out, "Note: after a long pause, as on a busy machine, the output can differ. That fails no run.")?;
+            writeln!(
+                out,
+                "Under --ignore-output --seed {seed}, the first line that differs is: {}",
+                line.trim_start_matches("| ")
+            )?;
         }
         self.unsupported.iter().try_for_each(|note| writeln!(out, "Note: {note}."))?;
         let failed = || self.groups.iter().filter(|group| group.sample.has_failed());
