@@ -2,10 +2,10 @@
 
 use phaseloop::net::TcpStream;
 use phaseloop::stream::Flow;
-use phaseloop::{Loop, sleep};
+use phaseloop::{Loop, Wait};
 use phaseloop_tests::net::with_blocking_peer;
 use phaseloop_tests::{
-    Rig, Variant, apply, in_own_process, ms, open_descriptors, own_process_status, pattern, real_backends, shared,
+    Rig, Variant, apply, in_own_process, open_descriptors, own_process_status, pattern, real_backends, shared,
 };
 use std::io::{ErrorKind, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -31,10 +31,9 @@ impl Crowd {
                 stream.send(b".").and_then(|_| peer.read_exact(&mut [0])).unwrap();
                 (streams.push(stream), peers.push(peer));
             }
-            sleep(ms(1)).await;
             Self { streams, peers: peers.leak() }
         };
-        event_loop.block_on(gather).unwrap()
+        event_loop.block_on(gather).inspect(|_| settle(event_loop)).unwrap()
     }
 
     /// All peers ask at once. `answer` gets how many came before it, and the stream's number.
@@ -54,6 +53,11 @@ impl Crowd {
         };
         event_loop.run(listen).unwrap();
     }
+}
+
+/// Lets the loop deal with all that has happened.
+fn settle(event_loop: &Loop) {
+    (0..10).for_each(|_| _ = event_loop.turn(Wait::No).unwrap());
 }
 
 /// What has reached a peer by now.
@@ -134,7 +138,7 @@ fn a_reply_comes_before_the_end_or_the_close_that_follows_it(rig: &Rig) {
         let event_loop = rig.build();
         let crowd = Crowd::on(&event_loop);
         crowd.ask(&event_loop, move |_, _, stream| (reply(stream), finish(stream)).0);
-        event_loop.block_on(async { sleep(ms(1)).await }).unwrap();
+        settle(&event_loop);
         crowd.peers.iter().for_each(|peer| assert_eq!(std::io::read_to_string(peer).unwrap(), "!"));
     }
 }
@@ -164,9 +168,9 @@ fn a_reset_that_the_loop_has_heard_of_fails_the_write_itself(rig: &Rig) {
     let (crowd, (paused, mut peer)) = (Crowd::on(&event_loop), event_loop.block_on(with_blocking_peer()).unwrap());
     // With so much unread, it reads no further.
     paused.send(b".").and_then(|_| peer.write_all(&[0; 70_000])).unwrap();
-    event_loop.block_on(async { sleep(ms(5)).await }).unwrap();
+    settle(&event_loop);
     peer.write_all(b"more").map(|()| drop(peer)).unwrap();
-    event_loop.block_on(async { sleep(ms(5)).await }).unwrap();
+    settle(&event_loop);
     crowd.ask(&event_loop, move |_, _, _| assert!(paused.send(b"!").is_err()));
 }
 
