@@ -24,17 +24,12 @@ const send = (url, method, headers, body, signal) =>
     require('./http').request(url, { method, headers: fields, signal }, resolve).on('error', reject).end(body);
   });
 
-const abortOf = (channel, signal) => () => channel.deref()?.controller.error(signal.reason);
-
 function bodyOf(answer, method, signal) {
   if (method === 'HEAD' || WITHOUT_BODY.includes(answer.statusCode)) return void answer.resume();
   const explain = (cause) => (signal.aborted ? signal.reason : new TypeError('terminated', { cause }));
   const { channelOf, toWeb } = /** @type {any} */ (require('./stream/web'));
   const body = toWeb(decoded(answer), explain);
-  // A body that has arrived whole is aborted too. The signal may outlast it by far, so it holds it weakly.
-  const channel = new WeakRef(channelOf(body));
-  const aborter = require('./events').addAbortListener(signal, abortOf(channel, signal));
-  channelOf(body).ended.promise.then(aborter[Symbol.dispose], aborter[Symbol.dispose]);
+  channelOf(body).signal = signal;
   return body;
 }
 

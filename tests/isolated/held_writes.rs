@@ -29,7 +29,8 @@ impl Crowd {
                 let (stream, mut peer) = with_blocking_peer().await;
                 stream.set_nodelay(true).and(peer.set_nodelay(true)).unwrap();
                 stream.send(b".").and_then(|_| peer.read_exact(&mut [0])).unwrap();
-                (streams.push(stream), peers.push(peer));
+                streams.push(stream);
+                peers.push(peer);
             }
             Self { streams, peers: peers.leak() }
         };

@@ -18,6 +18,8 @@ class Channel {
   isOver = false;
   ended = Promise.withResolvers();
   isDisturbed = false;
+  /** @type {any} A fetched body that has arrived whole is aborted too. A listener could outlast the body by far. */
+  signal;
 
   constructor(source, { highWaterMark = source.type ? 0 : 1, size = (chunk) => (source.type ? chunk.byteLength : 1) }) {
     if (source.autoAllocateChunkSize) throw notSupported("The option 'autoAllocateChunkSize'");
@@ -81,6 +83,7 @@ class Channel {
 
   read() {
     this.isDisturbed = true;
+    if (this.signal?.aborted) this.controller.error(this.signal.reason);
     if (this.isOver) return this.ended.promise.then(() => ({ value: undefined, done: true }));
     const read = Promise.withResolvers();
     if (this.#chunks.length === 0) this.#reads.push(read);
