@@ -37,8 +37,10 @@ pub(crate) struct Trial {
 /// When glibc first gives memory back, it reads a file while it holds the allocator's lock. We need that lock to answer the read.
 pub(crate) fn keep_freed_memory() {
     #[cfg(target_env = "gnu")]
-    // SAFETY: it only changes a setting.
-    assert_eq!(unsafe { libc::mallopt(libc::M_TRIM_THRESHOLD, i32::MAX) }, 1);
+    // SAFETY: it only changes a setting. A sanitizer's allocator has no such setting, and does not need it.
+    unsafe {
+        libc::mallopt(libc::M_TRIM_THRESHOLD, i32::MAX)
+    };
 }
 
 /// Returns when all threads that the chore has started have ended, and its children have been reaped.
