@@ -38,8 +38,7 @@ class Interface extends adopting(EventEmitter) {
     for (const [name, listener] of Object.entries(this.#listeners)) input.on(name, listener);
     input.resume();
     if (!signal) return;
-    const closer = EventEmitter.addAbortListener(signal, () => this.close());
-    this.once('close', () => closer[Symbol.dispose]());
+    require('./events/helpers').onAbortUntilClose(this, signal, () => this.close());
   }
 
   /** @type {(chunk: any) => void} */

@@ -8,15 +8,12 @@ use phaseloop::diagnostics::Site;
 use phaseloop::worker::Port;
 use phaseloop::{Engine, embed};
 use rquickjs::function::IntoArgs;
-use rquickjs::{CatchResultExt, Context, Ctx, Exception, FromJs, Function, Object, Persistent, Runtime, Value};
+use rquickjs::{CatchResultExt, Context, Ctx, Exception, FromJs, Function, Object, Persistent, Value};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::io::{self, Write};
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
-
-/// The most stack that a script may use. That is about as many calls deep as Node goes.
-const DEEPEST_STACK: usize = 6 << 20;
 
 /// Node's status for an exception in the handling of an exception.
 const HANDLER_FAILED: i32 = 7;
@@ -222,9 +219,7 @@ impl Engine for Host {
 }
 
 fn new_context(stack_size: usize) -> rquickjs::Result<Context> {
-    let runtime = Runtime::new()?;
-    // The rest is for native functions, which the engine does not check.
-    runtime.set_max_stack_size((stack_size / 4 * 3).min(DEEPEST_STACK));
+    let runtime = engine::new_runtime(stack_size)?;
     runtime.set_loader(native::Imports, native::Imports);
     runtime.set_host_promise_rejection_tracker(Some(Box::new(|ctx, promise, _, is_handled| {
         Host::current().track_rejection(&ctx, promise, is_handled);

@@ -54,8 +54,11 @@ class Socket extends adopting(EventEmitter) {
     this.#options = { ...given, ...FAMILIES[given.type] };
     if (typeof listener === 'function') this.on('message', listener);
     if (check.signal(given.signal, 'options.signal')) {
-      const closer = EventEmitter.addAbortListener(given.signal, () => this.#state !== 'closed' && this.close());
-      this.once('close', () => closer[Symbol.dispose]());
+      require('../events/helpers').onAbortUntilClose(
+        this,
+        given.signal,
+        () => this.#state !== 'closed' && this.close(),
+      );
     }
   }
 

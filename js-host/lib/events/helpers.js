@@ -43,6 +43,12 @@ function addAbortListener(signal, listener) {
   return { [Symbol.dispose]: () => signal.removeEventListener('abort', listener) };
 }
 
+/** @type {(emitter: any, signal: any, listener: () => void) => void} The signal may outlast the emitter by far. */
+function onAbortUntilClose(emitter, signal, listener) {
+  const aborter = addAbortListener(signal, listener);
+  emitter.once('close', () => aborter[Symbol.dispose]());
+}
+
 /** Calls `fail` on an abort or an 'error' event, and returns the functions that stop watching. */
 function watchFailures(source, name, signal, fail) {
   const removers = [];
@@ -171,4 +177,13 @@ function listenerCount(source, name) {
   return getEventListeners(source, name).length;
 }
 
-module.exports = { addAbortListener, getEventListeners, getMaxListeners, listenerCount, on, once, setMaxListeners };
+module.exports = {
+  addAbortListener,
+  getEventListeners,
+  getMaxListeners,
+  listenerCount,
+  on,
+  onAbortUntilClose,
+  once,
+  setMaxListeners,
+};

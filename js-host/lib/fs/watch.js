@@ -33,8 +33,7 @@ class FSWatcher extends EventEmitter {
     }
     this.#setRef(persistent);
     if (!check.signal(signal, 'options.signal')) return;
-    const closer = EventEmitter.addAbortListener(signal, () => this.close());
-    this.once('close', () => closer[Symbol.dispose]());
+    require('../events/helpers').onAbortUntilClose(this, signal, () => this.close());
   }
 
   #setRef(hasRef) {

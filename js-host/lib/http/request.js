@@ -2,7 +2,6 @@
 
 const { AsyncResource } = require('../async_hooks');
 const { Buffer } = require('../buffer');
-const EventEmitter = require('../events');
 const { adopting, callable } = require('../internal/callable');
 const check = require('../internal/check');
 const { AbortError, coded } = require('../internal/errors');
@@ -59,8 +58,7 @@ class ClientRequest extends adopting(OutgoingMessage) {
     if (typeof args.at(-1) === 'function') this.once('response', args.at(-1));
     const { signal, ...place } = options;
     if (signal) {
-      const aborter = EventEmitter.addAbortListener(signal, () => this.destroy(new AbortError(signal)));
-      this.once('close', () => aborter[Symbol.dispose]());
+      require('../events/helpers').onAbortUntilClose(this, signal, () => this.destroy(new AbortError(signal)));
     }
     if (agent) agent.addRequest(this, place);
     else connectOnce(place, { ...place, path: place.socketPath }, (error, socket) => this.onSocket(socket, error));

@@ -54,8 +54,7 @@ class Server extends adopting(EventEmitter) {
       throw invalidArgValue('options', options, 'must have the property "port" or "path"');
     if (listener) this.once('listening', listener);
     if (check.signal(signal, 'options.signal')) {
-      const closer = EventEmitter.addAbortListener(signal, () => this.close());
-      this.once('close', () => closer[Symbol.dispose]());
+      require('../events/helpers').onAbortUntilClose(this, signal, () => this.close());
     }
     const backlog = options.backlog ?? args.slice(1).find((arg) => typeof arg === 'number') ?? DEFAULT_BACKLOG;
     const binding = {

@@ -1,16 +1,13 @@
 //! Code that is compiled apart from the engine that runs it. So a run goes the same way whether or not it was the one to compile.
 
-use super::returned;
+use super::{STACK_SIZE, new_runtime, returned};
 use rquickjs::loader::{ImportAttributes, Loader, Resolver};
-use rquickjs::{Context, Ctx, Error, Module, Result, Runtime, Value, WriteOptions, qjs};
+use rquickjs::{Context, Ctx, Error, Module, Result, Value, WriteOptions, qjs};
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ffi::CString;
 use std::rc::Rc;
 use std::{slice, thread};
-
-/// No script has more.
-const STACK_SIZE: usize = 8 << 20;
 
 pub(crate) struct Bytecode {
     bytes: Vec<u8>,
@@ -27,8 +24,7 @@ impl Bytecode {
     }
 
     fn compile_here(is_module: bool, name: &str, source: &str) -> Option<Self> {
-        let (runtime, imports) = (Runtime::new().ok()?, EmptyImports::default());
-        runtime.set_max_stack_size(STACK_SIZE / 4 * 3);
+        let (runtime, imports) = (new_runtime(STACK_SIZE).ok()?, EmptyImports::default());
         runtime.set_loader(imports.clone(), imports.clone());
         let bytes = Context::full(&runtime).ok()?.with(|ctx| match is_module {
             true => Module::declare(ctx, name, source)?.write(WriteOptions::default()),

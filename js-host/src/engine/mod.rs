@@ -10,10 +10,13 @@ pub(crate) use bytes::Bytes;
 pub(crate) use serial::Serialized;
 pub(crate) use shared_memory::share_memory;
 
-use rquickjs::{Context, Ctx, Error, Exception, Promise, Result, Value, qjs};
+use rquickjs::{Context, Ctx, Error, Exception, Promise, Result, Runtime, Value, qjs};
 use std::ffi::{c_int, c_void};
 use std::mem::transmute;
 use std::{ptr, slice};
+
+/// The most stack that an engine can use. A script then goes about as many calls deep as in Node.
+pub(crate) const STACK_SIZE: usize = 8 << 20;
 
 type LookUp = fn(&Ctx<'_>) -> bool;
 type PromiseListener = for<'js> fn(&Ctx<'js>, qjs::JSPromiseHookType, Value<'js>) -> Result<()>;
@@ -26,6 +29,12 @@ unsafe fn returned<'js>(ctx: &Ctx<'js>, raw: qjs::JSValue) -> Result<Value<'js>>
     // SAFETY: the caller's promise.
     let value = unsafe { Value::from_raw(ctx.clone(), raw) };
     if value.is_exception() { Err(Error::Exception) } else { Ok(value) }
+}
+
+/// An engine for a thread that has this much stack.
+pub(crate) fn new_runtime(stack_size: usize) -> Result<Runtime> {
+    // The rest is for native functions, which the engine does not check.
+    Runtime::new().inspect(|runtime| runtime.set_max_stack_size(stack_size.min(STACK_SIZE) / 4 * 3))
 }
 
 /// Runs the oldest promise job, if there is one.

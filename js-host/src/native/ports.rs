@@ -3,7 +3,7 @@
 use super::convert::or_throw;
 use super::{Exports, Family, Handle, scheduling};
 use crate::callback::Callback;
-use crate::engine::Serialized;
+use crate::engine::{STACK_SIZE, Serialized};
 use crate::host::{Host, Role};
 use phaseloop::Worker;
 use phaseloop::diagnostics::Site;
@@ -13,8 +13,6 @@ use rquickjs::convert::List;
 use rquickjs::{Ctx, FromJs, IntoJs, Result, Value};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
-
-const STACK_SIZE: usize = 8 << 20;
 
 /// A worker, and its loop's meter once it has started.
 struct Thread(Worker<Message>, Arc<OnceLock<embed::IdleMeter>>);

@@ -20,7 +20,7 @@ pub(super) fn install(exports: &Exports<'_>) -> Result<()> {
 pub(super) fn spend(count: usize, usual_nanos_each: u64) {
     let usual = Duration::from_nanos(usual_nanos_each.saturating_mul(count as u64));
     // Less is lost among the usual pauses, and would only change the numbers that the script draws.
-    if let Some(simulator) = Simulator::current().filter(|_| usual >= Duration::from_micros(100)) {
+    if let Some(simulator) = (usual >= Duration::from_micros(100)).then(Simulator::current).flatten() {
         simulator.advance(usual / 16 * (1 << (simulator.random() % 7)));
     }
 }

@@ -55,7 +55,7 @@ pub(crate) fn explore(arguments: &Arguments, runs: u64) -> io::Result<u8> {
     let (mut groups, unsupported) = run_seeds(arguments, runs, arguments.ignore_output, &progress)?;
     let mut after_pause = None;
     if !arguments.ignore_output && !groups.iter().any(|group| group.sample.has_failed()) {
-        // Long pauses change the output of nearly any script, so they have a round of their own, in which only failures count.
+        // Long pauses change the output of nearly any script, so they have a round of their own, in which only a failure fails.
         let (slow, _) = run_seeds(&arguments.ignoring_output(true), runs, false, &progress)?;
         let (failed, passed): (Vec<_>, _) = slow.into_iter().partition(|group| group.sample.has_failed());
         after_pause = passed.into_iter().find(|slow| groups.iter().all(|usual| usual.sample.text != slow.sample.text));
